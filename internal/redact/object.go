@@ -6,7 +6,6 @@ import (
 	"encoding/json"
 	"fmt"
 	"maps"
-	"reflect"
 	"regexp"
 	"slices"
 	"strings"
@@ -48,13 +47,16 @@ func List[T any](memory *Memory, objects []T) ([]T, error) {
 	const pageSize = 200
 	redacted, copied := objects, false
 	for start := 0; start < len(objects); start += pageSize {
-		page := objects[start:min(start+pageSize, len(objects))]
-		clean, err := Part(memory, page)
+		tree, err := redactedTree(memory, objects[start:min(start+pageSize, len(objects))])
 		if err != nil {
 			return nil, err
 		}
-		if reflect.DeepEqual(clean, page) {
+		if !memory.changed {
 			continue
+		}
+		clean, err := fromTree[[]T](tree)
+		if err != nil {
+			return nil, err
 		}
 		if !copied {
 			redacted, copied = slices.Clone(objects), true
@@ -66,24 +68,37 @@ func List[T any](memory *Memory, objects []T) ([]T, error) {
 
 // Part is Object for one part of a whole.
 func Part[T any](memory *Memory, object T) (T, error) {
-	var redacted T
+	tree, err := redactedTree(memory, object)
+	if err != nil {
+		return *new(T), err
+	}
+	return fromTree[T](tree)
+}
+
+// redactedTree returns the object as decoded JSON, and sets memory.changed to whether redaction altered it.
+func redactedTree[T any](memory *Memory, object T) (tree any, err error) {
 	encoded, err := json.Marshal(object)
-	if err != nil {
-		return redacted, fmt.Errorf("redacting %T: %w", object, err)
-	}
-	var tree any
-	decoder := json.NewDecoder(bytes.NewReader(encoded))
-	decoder.UseNumber()
-	if err = decoder.Decode(&tree); err == nil {
-		encoded, err = json.Marshal(memory.forgetSecrets(memory.walk("", tree)))
-	}
 	if err == nil {
-		err = json.Unmarshal(encoded, &redacted)
+		decoder := json.NewDecoder(bytes.NewReader(encoded))
+		decoder.UseNumber()
+		err = decoder.Decode(&tree)
 	}
 	if err != nil {
-		return redacted, fmt.Errorf("redacting %T: %w", object, err)
+		return nil, fmt.Errorf("redacting %T: %w", object, err)
 	}
-	return redacted, nil
+	memory.changed = false
+	return memory.forgetSecrets(memory.walk("", tree)), nil
+}
+
+func fromTree[T any](tree any) (object T, err error) {
+	encoded, err := json.Marshal(tree)
+	if err == nil {
+		err = json.Unmarshal(encoded, &object)
+	}
+	if err != nil {
+		return object, fmt.Errorf("redacting %T: %w", object, err)
+	}
+	return object, nil
 }
 
 // A redactor remembers the secrets that it has met.
@@ -91,6 +106,14 @@ type redactor struct {
 	secrets map[string]bool
 	// secretKeys caches isSecretName, since every object has the same few keys.
 	secretKeys map[string]bool
+	// changed lets List keep a page as it is, so every edit of a tree must set it.
+	changed bool
+}
+
+// edit returns after, and notes whether it differs from before.
+func (r *redactor) edit(before, after string) string {
+	r.changed = r.changed || before != after
+	return after
 }
 
 func (r *redactor) isSecretKey(key string) bool {
@@ -106,10 +129,7 @@ func (r *redactor) isSecretKey(key string) bool {
 func (r *redactor) walk(key string, node any) any {
 	switch node := node.(type) {
 	case string:
-		if r.isSecretKey(key) && node != "" {
-			return r.remove(node)
-		}
-		return Text(node)
+		return r.edit(node, r.text(key, node))
 	case []any:
 		if key == "args" || key == "command" {
 			r.maskFlagValues(node)
@@ -118,11 +138,12 @@ func (r *redactor) walk(key string, node any) any {
 			node[i] = r.walk(key, node[i])
 		}
 	case map[string]any:
-		delete(node, "managedFields")
-		delete(node, "binaryData")
 		for name, child := range node {
-			if text, ok := child.(string); ok {
-				node[name] = r.field(key, name, text, node)
+			if name == "managedFields" || name == "binaryData" {
+				delete(node, name)
+				r.changed = true
+			} else if text, ok := child.(string); ok {
+				node[name] = r.edit(text, r.field(key, name, text, node))
 			} else {
 				node[name] = r.walk(name, child)
 			}
@@ -131,8 +152,15 @@ func (r *redactor) walk(key string, node any) any {
 	return node
 }
 
+func (r *redactor) text(key, text string) string {
+	if r.isSecretKey(key) && text != "" {
+		return r.remove(text)
+	}
+	return Text(text)
+}
+
 // field redacts one string of an object that is found under key.
-func (r *redactor) field(key, name, text string, object map[string]any) any {
+func (r *redactor) field(key, name, text string, object map[string]any) string {
 	switch {
 	case key == "env" && name == "value":
 		variable, _ := object["name"].(string)
@@ -146,7 +174,7 @@ func (r *redactor) field(key, name, text string, object map[string]any) any {
 	case slices.Contains([]string{"labels", "matchLabels", "selector", "nodeSelector"}, key):
 		return Text(text)
 	}
-	return r.walk(name, text)
+	return r.text(name, text)
 }
 
 func (r *redactor) setting(name, text string) string {
@@ -196,9 +224,9 @@ func (r *redactor) maskFlagValues(args []any) {
 		isSecret := isFlag && !strings.ContainsAny(name, " \n") && isSecretName(name)
 		switch {
 		case isSecret && joined:
-			args[i] = name + "=" + r.remove(text)
+			args[i] = r.edit(arg, name+"="+r.remove(text))
 		case secretFollows && !isFlag:
-			args[i] = r.remove(arg)
+			args[i] = r.edit(arg, r.remove(arg))
 		}
 		secretFollows = isSecret && !joined
 	}
@@ -221,22 +249,22 @@ func (r *redactor) forgetSecrets(tree any) any {
 	for _, secret := range slices.SortedFunc(maps.Keys(r.secrets), longestFirst) {
 		pairs = append(pairs, secret, Mask)
 	}
-	return replaceInFreeText("", tree, strings.NewReplacer(pairs...))
+	return r.replaceInFreeText("", tree, strings.NewReplacer(pairs...))
 }
 
-func replaceInFreeText(key string, node any, replacer *strings.Replacer) any {
+func (r *redactor) replaceInFreeText(key string, node any, replacer *strings.Replacer) any {
 	switch node := node.(type) {
 	case string:
 		if slices.Contains([]string{"text", "message", "note", "detail", "value", "args", "command"}, key) {
-			return replacer.Replace(node)
+			return r.edit(node, replacer.Replace(node))
 		}
 	case []any:
 		for i := range node {
-			node[i] = replaceInFreeText(key, node[i], replacer)
+			node[i] = r.replaceInFreeText(key, node[i], replacer)
 		}
 	case map[string]any:
 		for name := range node {
-			node[name] = replaceInFreeText(name, node[name], replacer)
+			node[name] = r.replaceInFreeText(name, node[name], replacer)
 		}
 	}
 	return node

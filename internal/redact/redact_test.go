@@ -112,6 +112,39 @@ func TestObjectKeepsOnlyWhatBearsOnTheNetwork(t *testing.T) {
 	}
 }
 
+func TestListNoticesEveryKindOfEdit(t *testing.T) {
+	running := func(container corev1.Container) corev1.Pod {
+		return corev1.Pod{Spec: corev1.PodSpec{Containers: []corev1.Container{container}}}
+	}
+	for name, pod := range map[string]corev1.Pod{
+		"a variable":        running(corev1.Container{Env: []corev1.EnvVar{{Name: "GREETING", Value: "planted"}}}),
+		"a joined flag":     running(corev1.Container{Args: []string{"--api-key=planted"}}),
+		"a flag's value":    running(corev1.Container{Args: []string{"--secret", "planted"}}),
+		"a list's text":     running(corev1.Container{Command: []string{"run --password planted"}}),
+		"an annotation":     {ObjectMeta: metav1.ObjectMeta{Annotations: map[string]string{"example.com/note": "planted"}}},
+		"managed fields":    {ObjectMeta: metav1.ObjectMeta{ManagedFields: []metav1.ManagedFieldsEntry{{Manager: "planted"}}}},
+		"an earlier secret": {Status: corev1.PodStatus{Message: "refused planted-earlier"}},
+	} {
+		t.Run(name, func(t *testing.T) {
+			memory := NewMemory()
+			if _, err := Part(memory, map[string]string{"token": "planted-earlier"}); err != nil {
+				t.Fatal(err)
+			}
+			pods := append(make([]corev1.Pod, 450), *pod.DeepCopy())
+			redacted, err := List(memory, pods)
+			if err != nil || len(redacted) != len(pods) || strings.Contains(redacted[450].String(), "planted") {
+				t.Fatalf("got %d pods, %v; the last is not redacted, or is lost", len(redacted), err)
+			}
+			if !cmp.Equal(pods[450], pod) {
+				t.Error("the original was changed")
+			}
+			if again, err := List(memory, redacted); err != nil || &again[0] != &redacted[0] {
+				t.Errorf("a clean list was copied, or gave %v", err)
+			}
+		})
+	}
+}
+
 func FuzzText(f *testing.F) {
 	f.Add(`{"token": "a", --secret b}`)
 	f.Fuzz(func(t *testing.T, context string) {

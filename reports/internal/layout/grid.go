@@ -79,6 +79,7 @@ func (g *Grid) add(spec result.Spec, systems map[string]result.OS) {
 }
 
 func (g *Grid) arrange() {
+	g.probed = make([][2]End, 0, len(g.cells))
 	for key, cell := range g.cells {
 		g.probed = append(g.probed, key)
 		slices.SortStableFunc(cell, func(a, b *Probe) int { return cmp.Compare(MarkOf(b.Path), MarkOf(a.Path)) })
@@ -86,8 +87,15 @@ func (g *Grid) arrange() {
 	var rows, columns map[End]int
 	g.Sources, rows = endsOf(g.probed, 0)
 	g.Targets, columns = endsOf(g.probed, 1)
-	position := func(key [2]End) int { return rows[key[0]]*len(columns) + columns[key[1]] }
-	slices.SortFunc(g.probed, func(a, b [2]End) int { return position(a) - position(b) })
+	// Sorting numbers spares hashing two ends for each comparison.
+	positions := make([]int, len(g.probed))
+	for i, key := range g.probed {
+		positions[i] = rows[key[0]]*len(columns) + columns[key[1]]
+	}
+	slices.Sort(positions)
+	for i, position := range positions {
+		g.probed[i] = [2]End{g.Sources[position/len(columns)], g.Targets[position%len(columns)]}
+	}
 }
 
 // endsOf returns the ends on one side of the pairs, in order, and the index of each.
