@@ -100,7 +100,7 @@ func unreplaced(old, current []corev1.Pod) string {
 	for _, gone := range old {
 		owner := metav1.GetControllerOf(&gone)
 		if !slices.ContainsFunc(current, func(pod corev1.Pod) bool {
-			return pod.UID != gone.UID && metav1.GetControllerOf(&pod).UID == owner.UID && diagnose.PodReady(&pod)
+			return pod.UID != gone.UID && metav1.GetControllerOf(&pod).UID == owner.UID && cluster.PodReady(&pod)
 		}) {
 			return gone.Namespace + "/" + owner.Name
 		}
@@ -185,5 +185,5 @@ func (p *Path) orderReboot(ctx context.Context) {
 }
 
 func isOver(pod *corev1.Pod) bool {
-	return pod == nil || diagnose.PodEnded(pod)
+	return pod == nil || cluster.PodEnded(pod)
 }

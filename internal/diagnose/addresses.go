@@ -17,7 +17,7 @@ func duplicateAddresses(d *diagnosis) {
 	holders := make(map[string]*corev1.Pod, len(d.Pods))
 	for i := range d.Pods {
 		pod := &d.Pods[i]
-		if !hasOwnAddress(pod) || !PodReady(pod) || !d.live(pod) || pod.Status.PodIP == pod.Status.HostIP {
+		if !hasOwnAddress(pod) || !cluster.PodReady(pod) || !d.live(pod) || pod.Status.PodIP == pod.Status.HostIP {
 			continue
 		}
 		if first := holders[pod.Status.PodIP]; first == nil || keyOf(&first.ObjectMeta) == keyOf(&pod.ObjectMeta) {

@@ -14,6 +14,8 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	discoveryv1 "k8s.io/api/discovery/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/hybrid-e2e/hybrid-e2e/internal/cluster"
 )
 
 const (
@@ -291,7 +293,7 @@ func calicoBlocksFull(d *diagnosis) {
 	}
 	used := map[string]int{}
 	for i := range d.Pods {
-		if pod := &d.Pods[i]; hasOwnAddress(pod) && !PodEnded(pod) {
+		if pod := &d.Pods[i]; hasOwnAddress(pod) && !cluster.PodEnded(pod) {
 			used[pod.Spec.NodeName]++
 		}
 	}
@@ -314,7 +316,7 @@ func calicoBGPDown(d *diagnosis) {
 	for _, pod := range d.podsOf[calicoNode] {
 		for _, event := range d.events("Pod", &pod.ObjectMeta) {
 			match := bgpPeersDown.FindStringSubmatch(event.Message)
-			if match == nil || PodReady(pod) {
+			if match == nil || cluster.PodReady(pod) {
 				continue
 			}
 			for peer := range strings.SplitSeq(match[1], ",") {

@@ -6,6 +6,8 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/hybrid-e2e/hybrid-e2e/internal/cluster"
 )
 
 // component is a part of the cluster's network. It is empty for any other workload.
@@ -177,28 +179,13 @@ func osRequirements(term corev1.NodeSelectorTerm) []corev1.NodeSelectorRequireme
 	return found
 }
 
-// PodReady tells whether a pod's Ready condition is true.
-func PodReady(pod *corev1.Pod) bool {
-	for _, condition := range pod.Status.Conditions {
-		if condition.Type == corev1.PodReady {
-			return condition.Status == corev1.ConditionTrue
-		}
-	}
-	return false
-}
-
-// PodEnded tells whether the pod has ended or is being removed, so that its state is no longer a symptom.
-func PodEnded(pod *corev1.Pod) bool {
-	return pod.DeletionTimestamp != nil || pod.Status.Phase == corev1.PodSucceeded || pod.Status.Phase == corev1.PodFailed
-}
-
 func hasSandbox(pod *corev1.Pod) bool {
 	for _, condition := range pod.Status.Conditions {
 		if condition.Type == corev1.PodReadyToStartContainers && condition.Status == corev1.ConditionTrue {
 			return true
 		}
 	}
-	if PodReady(pod) || !pod.Spec.HostNetwork && pod.Status.PodIP != "" {
+	if cluster.PodReady(pod) || !pod.Spec.HostNetwork && pod.Status.PodIP != "" {
 		return true
 	}
 	for _, status := range containerStatuses(pod) {

@@ -7,6 +7,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
+	"github.com/hybrid-e2e/hybrid-e2e/internal/cluster"
 	"github.com/hybrid-e2e/hybrid-e2e/internal/diagnose/textrules"
 	"github.com/hybrid-e2e/hybrid-e2e/reports/result"
 )
@@ -75,7 +76,7 @@ func containerReady(pod *corev1.Pod, name string) bool {
 			return status.Ready
 		}
 	}
-	return PodReady(pod)
+	return cluster.PodReady(pod)
 }
 
 // linesSince drops old lines, but never those of the program's start or its last words. Errors that have gone on without a

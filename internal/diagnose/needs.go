@@ -120,7 +120,7 @@ func (v *view) neededLogs() []Log {
 			continue
 		}
 		urgency := 0
-		for weight, applies := range []bool{v.isWindows(pod.Spec.NodeName), v.troubled[pod.Spec.NodeName], !PodReady(pod)} {
+		for weight, applies := range []bool{v.isWindows(pod.Spec.NodeName), v.troubled[pod.Spec.NodeName], !cluster.PodReady(pod)} {
 			if applies {
 				urgency += 1 << weight
 			}
@@ -130,7 +130,7 @@ func (v *view) neededLogs() []Log {
 			if len(pod.Spec.Containers)+len(pod.Spec.InitContainers) > 1 {
 				log.Source += ", container " + status.Name
 			}
-			if status.State.Running != nil || status.State.Terminated != nil && !PodReady(pod) {
+			if status.State.Running != nil || status.State.Terminated != nil && !cluster.PodReady(pod) {
 				all = append(all, wanted{log, urgency})
 			}
 			if status.LastTerminationState.Terminated != nil && !status.Ready {
@@ -154,9 +154,9 @@ func (v *view) readsLogOf(pod *corev1.Pod) bool {
 	}
 	switch componentOf(&pod.ObjectMeta) {
 	case "":
-		return !PodReady(pod) && (pod.Labels[cluster.RunLabel] != "" || isHostProcess(&pod.Spec))
+		return !cluster.PodReady(pod) && (pod.Labels[cluster.RunLabel] != "" || isHostProcess(&pod.Spec))
 	case clusterDNS, cniInstaller:
-		return !PodReady(pod)
+		return !cluster.PodReady(pod)
 	default:
 		return true
 	}

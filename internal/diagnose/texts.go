@@ -9,6 +9,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
+	"github.com/hybrid-e2e/hybrid-e2e/internal/cluster"
 	"github.com/hybrid-e2e/hybrid-e2e/internal/diagnose/textrules"
 	"github.com/hybrid-e2e/hybrid-e2e/reports/result"
 )
@@ -167,7 +168,7 @@ func (v *view) weighEvent(event *corev1.Event, t *text) bool {
 			t.atMost = result.SeverityInfo
 		}
 		return true
-	case PodReady(pod):
+	case cluster.PodReady(pod):
 		return false
 	default:
 		return v.weighPod(t)
@@ -199,7 +200,7 @@ func (v *view) weighPod(t *text) bool {
 func (r *textReader) readPodStates() {
 	for i := range r.Pods {
 		pod := &r.Pods[i]
-		if PodReady(pod) || !r.live(pod) {
+		if cluster.PodReady(pod) || !r.live(pod) {
 			continue
 		}
 		told := slices.ContainsFunc(r.events("Pod", &pod.ObjectMeta), func(event *corev1.Event) bool { return r.quoted[event.Message] })

@@ -183,7 +183,7 @@ func (v *view) ofAnotherRun(namespace string) bool {
 
 // live tells whether the pod's state says something about the cluster now.
 func (v *view) live(pod *corev1.Pod) bool {
-	return !PodEnded(pod) && !v.ofAnotherRun(pod.Namespace) && !v.leftByFix(pod)
+	return !cluster.PodEnded(pod) && !v.ofAnotherRun(pod.Namespace) && !v.leftByFix(pod)
 }
 
 // specs returns the run's specs and controls.

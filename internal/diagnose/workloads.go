@@ -10,6 +10,7 @@ import (
 	discoveryv1 "k8s.io/api/discovery/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"github.com/hybrid-e2e/hybrid-e2e/internal/cluster"
 	"github.com/hybrid-e2e/hybrid-e2e/reports/result"
 )
 
@@ -27,7 +28,7 @@ func podState(pod *corev1.Pod) string {
 			return waiting.Reason
 		}
 	}
-	if pod.Status.Phase == corev1.PodRunning && !PodReady(pod) {
+	if pod.Status.Phase == corev1.PodRunning && !cluster.PodReady(pod) {
 		return "Running, not ready"
 	}
 	return cmp.Or(string(pod.Status.Phase), "not ready")
@@ -35,7 +36,7 @@ func podState(pod *corev1.Pod) string {
 
 // failsToStart is false for a pod that may merely be slow, as one that pulls a Windows image is.
 func (v *view) failsToStart(pod *corev1.Pod) bool {
-	if PodReady(pod) {
+	if cluster.PodReady(pod) {
 		return false
 	}
 	state := podState(pod)
@@ -91,7 +92,7 @@ func strayLinuxDaemonSets(d *diagnosis) {
 	for i := range d.Pods {
 		pod := &d.Pods[i]
 		owner := owningDaemonSet(pod)
-		if owner == nil || PodReady(pod) || !d.live(pod) || !d.isStray(pod) {
+		if owner == nil || cluster.PodReady(pod) || !d.live(pod) || !d.isStray(pod) {
 			continue
 		}
 		certain := d.certainlyStray(pod)
@@ -135,7 +136,7 @@ func agentsNotRunning(d *diagnosis) {
 		}
 		for _, pod := range d.podsOf[c] {
 			node := pod.Spec.NodeName
-			if PodReady(pod) || !d.live(pod) || node == "" || d.isStray(pod) || d.silent(node) {
+			if cluster.PodReady(pod) || !d.live(pod) || node == "" || d.isStray(pod) || d.silent(node) {
 				continue
 			}
 			if !d.failsToStart(pod) && d.younger(unreadySince(pod).Time, startingUp) {

@@ -17,6 +17,7 @@ import (
 
 	"github.com/hybrid-e2e/hybrid-e2e/infra/addons"
 	"github.com/hybrid-e2e/hybrid-e2e/infra/lab/internal/setup"
+	"github.com/hybrid-e2e/hybrid-e2e/internal/cluster"
 )
 
 // objects creates those of a manifest, and returns when its DaemonSets and Deployments are ready.
@@ -168,9 +169,7 @@ func (p pods) restart(selected selection) action {
 
 func someReady(pods []corev1.Pod) bool {
 	return slices.ContainsFunc(pods, func(pod corev1.Pod) bool {
-		return pod.DeletionTimestamp == nil && slices.ContainsFunc(pod.Status.Conditions, func(c corev1.PodCondition) bool {
-			return c.Type == corev1.PodReady && c.Status == corev1.ConditionTrue
-		})
+		return !cluster.PodEnded(&pod) && cluster.PodReady(&pod)
 	})
 }
 
