@@ -68,7 +68,7 @@ func (f *Folder) Write(report *result.Report) (paths []string, err error) {
 		write func(io.Writer, *result.Report) error
 	}{
 		{junitFile(f.prefix), writeJUnit},
-		{jsonFile, WriteJSON[*result.Report]},
+		{jsonFile, writeReportJSON},
 		{htmlFile, page.Write},
 	} {
 		path, err := f.write(file.kind, func(w io.Writer) error { return file.write(w, report) })

@@ -36,6 +36,17 @@ func documentAt(t *testing.T, path string) map[string]any {
 	return document
 }
 
+func TestAReportWrittenInPiecesIsTheSameJSON(t *testing.T) {
+	for _, report := range []*result.Report{sample.Cut(2, sample.Hostile+"\n  \"specs\": ["), {Specs: []result.Spec{{}}}, {Specs: []result.Spec{}}} {
+		var whole, pieces strings.Builder
+		must(t, WriteJSON(&whole, report))
+		must(t, writeReportJSON(&pieces, report))
+		if diff := cmp.Diff(whole.String(), pieces.String()); diff != "" {
+			t.Error(diff)
+		}
+	}
+}
+
 func TestWrittenReportsFitTheSchema(t *testing.T) {
 	schema := publishedSchema(t)
 	bare := &result.Report{
