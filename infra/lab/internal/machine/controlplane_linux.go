@@ -73,8 +73,8 @@ func keepRunning(dir layout.Dir, program string, args ...string) {
 	for ; ; time.Sleep(time.Second) {
 		cmd := exec.Command(dir.Program(program), args...)
 		cmd.Stdout, cmd.Stderr = output, output
-		// etcd 3.4 refuses to start on Arm without this.
-		cmd.Env = []string{"ETCD_UNSUPPORTED_ARCH=arm64"}
+		// etcd 3.4 refuses to start on Arm without the first. The second trades memory for time.
+		cmd.Env = []string{"ETCD_UNSUPPORTED_ARCH=arm64", "GOGC=200"}
 		log.Printf("%s ended: %v", program, cmd.Run())
 	}
 }

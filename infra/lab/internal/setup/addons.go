@@ -129,8 +129,11 @@ func adapt(addon *addons.Addon, change func(*corev1.PodSpec)) error {
 			// A busy machine must not get a healthy add-on restarted, or taken out of its Service.
 			container.LivenessProbe = nil
 			if probe := container.ReadinessProbe; probe != nil {
-				probe.InitialDelaySeconds, probe.PeriodSeconds, probe.TimeoutSeconds, probe.FailureThreshold = 0, 1, 5, 10
+				// A start-up probe ends once it has passed. Readiness probes each second would keep a large lab busy.
+				probe.InitialDelaySeconds, probe.PeriodSeconds, probe.TimeoutSeconds, probe.FailureThreshold = 0, 1, 5, 3600
+				container.StartupProbe, container.ReadinessProbe = probe, nil
 			}
+			container.Env = append(container.Env, corev1.EnvVar{Name: "GOMAXPROCS", Value: "1"})
 		}
 		change(&pod)
 		fields, err := runtime.DefaultUnstructuredConverter.ToUnstructured(&pod)

@@ -106,12 +106,17 @@ func usable(node corev1.Node) bool {
 // ownObjects reads one of the lab's own manifests.
 func ownObjects(file string, shape layout.Shape) ([]*unstructured.Unstructured, error) {
 	type kubeProxy struct{ Name, OS, Image string }
+	// Each node takes in each Service, and both grow with the lab, so a large one gathers changes for longer.
+	nodes := time.Duration(len(shape.Nodes()))
+	syncPeriod := max(200*time.Millisecond, nodes*nodes*5*time.Millisecond)
 	values := struct {
 		PodCIDR, APIHost, APIPort, DNSServiceIP, CoreDNS, FlannelWindows, MemberlistKey string
 		KubeProxies                                                                     []kubeProxy
+		SyncPeriod                                                                      time.Duration
 	}{
 		layout.PodCIDR, layout.ControlPlaneIP, layout.APIPort, layout.DNSServiceIP, images.CoreDNS, images.FlannelWindows(shape.FlannelVersion), rand.Text(),
 		[]kubeProxy{{"kube-proxy", "linux", images.KubeProxy}, {"kube-proxy-windows", "windows", images.KubeProxyWindows}},
+		syncPeriod,
 	}
 	parsed, err := template.ParseFS(manifests, "manifests/"+file)
 	if err != nil {

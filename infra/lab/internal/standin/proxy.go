@@ -18,10 +18,11 @@ var translatedPath = regexp.MustCompile(`^/api/v1/(?:namespaces/[^/]+/)?(nodes|p
 
 // Proxy forwards the requests of stand-ins' kubelets, with their own credentials. They must speak JSON.
 func Proxy(shape layout.Shape, apiServer *url.URL, transport http.RoundTripper) http.Handler {
+	d := &disguise{}
 	forward := &httputil.ReverseProxy{
 		Transport:      transport,
 		FlushInterval:  -1,
-		ModifyResponse: translateResponse,
+		ModifyResponse: d.translateResponse,
 		Rewrite: func(r *httputil.ProxyRequest) {
 			r.SetURL(apiServer)
 			r.Out.Header.Del("Accept-Encoding")
@@ -33,7 +34,7 @@ func Proxy(shape layout.Shape, apiServer *url.URL, transport http.RoundTripper) 
 			http.Error(w, "only stand-ins may use this port", http.StatusForbidden)
 			return
 		}
-		if err := translateRequest(r, *node.Release); err != nil {
+		if err := d.translateRequest(r, *node.Release); err != nil {
 			http.Error(w, "translating for a stand-in: "+err.Error(), http.StatusBadRequest)
 			return
 		}
@@ -48,28 +49,23 @@ func resourceOf(r *http.Request) string {
 	return ""
 }
 
-func translateRequest(r *http.Request, release layout.Release) error {
-	resource := resourceOf(r)
-	if resource == "" || r.Method == http.MethodGet || r.Method == http.MethodDelete {
+func (d *disguise) translateRequest(r *http.Request, release layout.Release) error {
+	if resourceOf(r) != "nodes" || r.Method == http.MethodGet || r.Method == http.MethodDelete {
 		return nil
 	}
 	var body object
 	if err := newDecoder(r.Body).Decode(&body); err != nil {
 		return err
 	}
-	if resource == "nodes" {
-		nodeUp(body, release)
-	} else {
-		podUp(body)
-	}
+	d.nodeUp(body, release)
 	data, err := json.Marshal(body)
 	r.Body, r.ContentLength = io.NopCloser(bytes.NewReader(data)), int64(len(data))
 	return err
 }
 
 // translateResponse handles an object, a list and a watch alike: each is a series of JSON values.
-func translateResponse(response *http.Response) error {
-	translate, ok := map[string]func(object){"nodes": nodeDown, "pods": podDown}[resourceOf(response.Request)]
+func (d *disguise) translateResponse(response *http.Response) error {
+	translate, ok := map[string]func(object){"nodes": d.nodeDown, "pods": podDown}[resourceOf(response.Request)]
 	if !ok || !strings.HasPrefix(response.Header.Get("Content-Type"), "application/json") {
 		return nil
 	}

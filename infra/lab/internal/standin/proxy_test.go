@@ -51,15 +51,13 @@ func TestTranslation(t *testing.T) {
 		name: "a node", path: "/api/v1/nodes",
 		sent:     `{"metadata":{"labels":{"kubernetes.io/os":"linux"}},"status":{"nodeInfo":{"operatingSystem":"linux","kernelVersion":"6.1","osImage":"Debian"}}}`,
 		arrives:  `{"metadata":{"labels":{"kubernetes.io/os":"windows"}},"status":{"nodeInfo":{"operatingSystem":"windows","kernelVersion":"10.0.17763.7919","osImage":"Windows Server 2019 Datacenter"}}}`,
-		answered: `{"metadata":{"labels":{"kubernetes.io/os":"windows"}}}`,
-		returns:  `{"metadata":{"labels":{"kubernetes.io/os":"linux"}}}`,
+		answered: `{"metadata":{"labels":{"kubernetes.io/os":"windows"}},"status":{"nodeInfo":{"kernelVersion":"10.0.17763.7919","osImage":"Windows Server 2019 Datacenter"}}}`,
+		returns:  `{"metadata":{"labels":{"kubernetes.io/os":"linux"}},"status":{"nodeInfo":{"kernelVersion":"6.1","osImage":"Debian"}}}`,
 	}, {
 		name: "a patch gains no field", path: "/api/v1/nodes/windows-2/status",
 		sent: `{"status":{"conditions":[]}}`, arrives: `{"status":{"conditions":[]}}`, answered: `{}`, returns: `{}`,
 	}, {
-		name: "a Windows pod", path: "/api/v1/namespaces/a/pods/b/status",
-		sent:     `{"status":{"containerStatuses":[{"name":"c","user":{"linux":{"uid":0}}}]}}`,
-		arrives:  `{"status":{"containerStatuses":[{"name":"c"}]}}`,
+		name: "a Windows pod", path: "/api/v1/namespaces/a/pods/b/status", sent: `{}`, arrives: `{}`,
 		answered: `{"spec":{"os":{"name":"windows"},"securityContext":{"windowsOptions":{"runAsUserName":"ContainerUser"}},"containers":[{"volumeMounts":[{"mountPath":"c:\\a\\b"}]}]}}`,
 		returns:  `{"spec":{"os":{"name":"linux"},"securityContext":{},"containers":[{"securityContext":{"runAsUser":1000},"volumeMounts":[{"mountPath":"/a/b"}]}]}}`,
 	}, {

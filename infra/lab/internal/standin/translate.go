@@ -3,6 +3,7 @@ package standin
 import (
 	"fmt"
 	"strings"
+	"sync"
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
@@ -35,24 +36,39 @@ func otherOS(value any) any {
 	return value
 }
 
-// nodeDown shows a Node to its kubelet.
-func nodeDown(node object) {
+func swapOSOfNode(node object) {
 	for _, label := range osLabels {
 		swapOS(child(node, "metadata", "labels"), label)
 	}
 	swapOS(child(node, "status", "nodeInfo"), "operatingSystem")
 }
 
+// A disguise remembers what the kubelets say of their system, which is the same for all. A kubelet that is shown anything
+// else patches its Node at every status check, and each patch reaches every watcher of nodes.
+type disguise struct{ hidden sync.Map }
+
 // nodeUp shows the API server what a kubelet says of its Node.
-func nodeUp(node object, release layout.Release) {
-	nodeDown(node)
+func (d *disguise) nodeUp(node object, release layout.Release) {
+	swapOSOfNode(node)
 	info := child(node, "status", "nodeInfo")
 	for key, value := range map[string]string{
 		"osImage":       fmt.Sprintf("Windows Server %d Datacenter", release.Year),
 		"kernelVersion": fmt.Sprintf("%s.%d", release.Version(), release.Revision),
 	} {
-		if _, ok := info[key]; ok {
+		if own, ok := info[key]; ok {
+			d.hidden.Store(key, own)
 			info[key] = value
+		}
+	}
+}
+
+// nodeDown shows a Node to its kubelet.
+func (d *disguise) nodeDown(node object) {
+	swapOSOfNode(node)
+	info := child(node, "status", "nodeInfo")
+	for key := range info {
+		if own, ok := d.hidden.Load(key); ok {
+			info[key] = own
 		}
 	}
 }
@@ -90,13 +106,6 @@ func podDown(pod object) {
 		}
 	}
 	unstructured.RemoveNestedField(spec, "securityContext", "windowsOptions")
-}
-
-// podUp drops the Linux user from a pod's status, which the API server refuses for a Windows pod.
-func podUp(pod object) {
-	for _, status := range children(child(pod, "status"), "initContainerStatuses", "containerStatuses", "ephemeralContainerStatuses") {
-		delete(status, "user")
-	}
 }
 
 // LinuxPath returns where a path on drive C: is in a stand-in's container.

@@ -18,7 +18,7 @@ data:
     mode: nftables
     clusterCIDR: {{.PodCIDR}}
     nodePortAddresses: [primary]
-    nftables: {minSyncPeriod: 200ms}
+    nftables: {minSyncPeriod: {{.SyncPeriod}} }
     # Both defaults would change the whole machine, or need a capability that root may lack.
     conntrack: {maxPerCore: 0}
     oomScoreAdj: 0

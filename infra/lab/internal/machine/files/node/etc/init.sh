@@ -13,6 +13,9 @@ for shares in /sys/fs/cgroup/cpu*/cpu.shares; do
 	if [ -e "$shares" ]; then weigh_pods "${shares%/*}" cpu.shares 16384; else weigh_pods /sys/fs/cgroup cpu.weight 1600; fi
 done
 
+# Up to 24 nodes share a few cores, where a second thread only spins and memory is cheaper than collection.
+export GOMAXPROCS=1 GOGC=200
+
 keep containerd --config /etc/containerd/config.toml &
 until [ -S /run/containerd/containerd.sock ]; do sleep 0.1; done
 keep kubelet --config /etc/kubernetes/kubelet.yaml --kubeconfig /etc/kubernetes/kubelet.conf \

@@ -10,6 +10,8 @@ authentication: {anonymous: {enabled: true}, webhook: {enabled: false}}
 authorization: {mode: AlwaysAllow}
 # The stand-ins' proxy translates JSON.
 contentType: application/json
+# This would put a Linux user into the status of a Windows pod, which the API server refuses.
+featureGates: {SupplementalGroupsPolicy: false}
 
 # The machine is shared, so the kubelet manages none of it.
 cgroupsPerQOS: false
