@@ -183,7 +183,7 @@ func (o *Options) check() (checked, error) {
 	if c.outside, err = parseOutside(o.Outside); err != nil {
 		return c, err
 	}
-	if _, err := waits.New("", o.Waits); err != nil {
+	if _, err := waits.New(o.Waits); err != nil {
 		return c, err
 	}
 	if err := errors.Join(suites.Features(o.Features).Validate(), checkEgressTarget(o.EgressTarget)); err != nil {

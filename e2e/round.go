@@ -99,7 +99,7 @@ func onceWith(do func(context.Context) error) func(context.Context) error {
 
 // survey learns what the cluster is, and changes nothing in it.
 func (r *round) survey(ctx, lasting context.Context) error {
-	limits, err := waits.New(r.waitsPreset(), r.Waits)
+	limits, err := r.waitsFor(0)
 	if err != nil {
 		return err
 	}
@@ -124,6 +124,10 @@ func (r *round) survey(ctx, lasting context.Context) error {
 		return !slices.ContainsFunc(set.Watch.Nodes(), func(node *corev1.Node) bool { return r.scope.Untested(node) == "" && cluster.Unready(node) != "" })
 	})
 	nodes := set.Watch.Nodes()
+	if set.Waits, err = r.waitsFor(len(nodes)); err != nil {
+		return err
+	}
+	set.Courier.Stall = set.Waits.Delivery
 	set.Layout = fixtures.NewLayout(nodes, r.scope, r.MaxNodes)
 	err = set.Patience().Do(ctx, func(ctx context.Context) (err error) {
 		r.env.Capabilities, err = r.target.Discover(ctx, nodes)
@@ -139,11 +143,11 @@ func (r *round) survey(ctx, lasting context.Context) error {
 	return err
 }
 
-func (r *round) waitsPreset() string {
-	if r.hints.Waits == waits.LabPreset && beyondCore(r.specs) {
-		return waits.CrowdedLabPreset
+func (r *round) waitsFor(nodes int) (waits.Waits, error) {
+	if r.hints.Waits == waits.LabPreset {
+		return waits.ForLab(nodes, beyondCore(r.specs), r.Waits)
 	}
-	return r.hints.Waits
+	return waits.New(r.Waits)
 }
 
 func (r *round) blueprint() fixtures.Blueprint {

@@ -26,7 +26,7 @@ type Row struct {
 
 const second, minute = time.Second, time.Minute
 
-// Table lists the waits with their defaults for real nodes and for the lab.
+// Table lists the waits with their defaults for real nodes and for a lab of four.
 var Table = []Row{
 	{"api", 10 * second, 10 * second, "one request to the API server", func(w *Waits) *time.Duration { return &w.API }},
 	{"reconnect", 2 * minute, 30 * second, "the API server or an agent to come back", func(w *Waits) *time.Duration { return &w.Reconnect }},
@@ -52,15 +52,30 @@ var Table = []Row{
 	{"cleanup", 10 * minute, minute, "the run's namespace to be gone; 0s leaves that to the cluster", func(w *Waits) *time.Duration { return &w.Cleanup }},
 }
 
-// The presets, beside the empty one, which suits real nodes.
-const (
-	LabPreset = "lab"
-	// CrowdedLabPreset doubles the lab's waits, for specs whose churn keeps every core of a small machine busy.
-	CrowdedLabPreset = "crowded-lab"
-)
+// LabPreset is how a kubeconfig asks for the lab's waits.
+const LabPreset = "lab"
 
-// New returns a preset's waits, with overrides by name.
-func New(preset string, overrides map[string]time.Duration) (Waits, error) {
+// New returns the waits for real nodes, with overrides by name.
+func New(overrides map[string]time.Duration) (Waits, error) {
+	return build(overrides, func(row Row) time.Duration { return row.Real })
+}
+
+// ForLab returns the lab's waits, with overrides by name. All nodes share one small machine, so the waits
+// grow with every four nodes, and double for specs whose churn keeps it busy.
+func ForLab(nodes int, churn bool, overrides map[string]time.Duration) (Waits, error) {
+	crowding := time.Duration(max(1, (nodes+2)/4))
+	if churn {
+		crowding *= 2
+	}
+	return build(overrides, func(row Row) time.Duration {
+		if row.Name == "pause" {
+			return row.Lab
+		}
+		return crowding * row.Lab
+	})
+}
+
+func build(overrides map[string]time.Duration, preset func(Row) time.Duration) (Waits, error) {
 	var waits Waits
 	var names []string
 	for _, row := range Table {
@@ -69,13 +84,8 @@ func New(preset string, overrides map[string]time.Duration) (Waits, error) {
 		switch {
 		case overridden && (value < 0 || value == 0 && row.Name != "cleanup"):
 			return waits, fmt.Errorf("the wait %q must be longer than zero", row.Name)
-		case overridden:
-		case preset == LabPreset, preset == CrowdedLabPreset && row.Name == "pause":
-			value = row.Lab
-		case preset == CrowdedLabPreset:
-			value = 2 * row.Lab
-		default:
-			value = row.Real
+		case !overridden:
+			value = preset(row)
 		}
 		*row.field(&waits) = value
 	}

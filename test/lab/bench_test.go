@@ -70,7 +70,7 @@ func BenchmarkLabProbes(b *testing.B) {
 
 func deployProbePods(b *testing.B, target *cluster.Cluster) *fixtures.Set {
 	ctx, g := b.Context(), NewWithT(b)
-	limits, _ := waits.New(waits.LabPreset, nil)
+	limits, _ := waits.ForLab(4, false, nil)
 	set := &fixtures.Set{
 		Blueprint: fixtures.Blueprint{RunID: "bench"}, Cluster: target, Waits: limits,
 		Fleet: probe.NewFleet(ctx, probe.MaxStreams), Courier: &probe.Courier{Stall: limits.Delivery},

@@ -66,7 +66,7 @@ With --provider azure, remove instead the resource groups of ours whose expiry h
 }
 
 func sweep(ctx context.Context, target *cluster.Cluster, dryRun bool, out io.Writer) error {
-	limits, err := waits.New("", nil)
+	limits, err := waits.New(nil)
 	if err != nil {
 		return err
 	}
