@@ -69,14 +69,14 @@ lint: tools ## golangci-lint, go vet for Linux and Windows, and actionlint
 	GOOS=windows go vet -tags windowscontainers ./...
 	actionlint
 
-BENCH := go test -count=1 -timeout 1h -run '^$$'
+BENCH := go test -count=1 -timeout 2h -run '^$$'
 
-bench: tools build ## The figures of docs/performance.md
+bench: tools build ## The figures of docs/performance.md; takes an hour, or 20 minutes if FAULTS names one fault
 	$(BENCH) -benchtime 1x -bench '^BenchmarkScale/^500-' ./suites
 	$(BENCH) -benchtime 1x -bench '^BenchmarkScale/^5000-' ./suites
-	$(BENCH) -cpu 1 -bench '^BenchmarkLog' ./internal/explain
+	$(BENCH) -cpu 1 -benchtime 5x -bench '^BenchmarkLog' ./internal/explain
 	$(BENCH) -cpu 1 -benchtime 1x -bench '^BenchmarkHugeLog' ./internal/explain
-	$(BENCH) -benchtime 3x -bench '^BenchmarkOwnLab' -tags lab,full ./test/lab
+	$(BENCH) -benchtime 60s -bench '^BenchmarkOwnLab' -tags lab,full ./test/lab
 	HYBRID_E2E_FAULTS='$(FAULTS)' $(BENCH) -benchtime 1x -bench '^Benchmark(Lab|Fault|Sandbox)' -tags lab,full ./test/lab
 
 dist: ## Write release archives and their checksums to dist/; PLATFORMS narrows them, as linux/amd64

@@ -88,8 +88,8 @@ func deployProbePods(b *testing.B, target *cluster.Cluster) *fixtures.Set {
 	return set
 }
 
-// benchmarkRun times whole commands, clean-up included.
-func benchmarkRun(b *testing.B, lab labtest.Lab, flags ...string) {
+// benchmarkRun times whole commands, clean-up included, and returns the mean seconds until the verdict.
+func benchmarkRun(b *testing.B, lab labtest.Lab, flags ...string) float64 {
 	// The first run, which also unpacks the images, is not timed: its requests are counted.
 	var requests atomic.Int64
 	proxy := apiproxy.Start(b, lab.Kubeconfig(b), nil, func(http.ResponseWriter, *http.Request) bool { return requests.Add(1) < 0 })
@@ -103,6 +103,7 @@ func benchmarkRun(b *testing.B, lab labtest.Lab, flags ...string) {
 	b.ReportMetric(b.Elapsed().Seconds()/float64(b.N), "s/run")
 	b.ReportMetric(untilVerdict/float64(b.N), "s/verdict")
 	b.ReportMetric(float64(requests.Load()), "requests")
+	return untilVerdict / float64(b.N)
 }
 
 func BenchmarkLabExtended(b *testing.B) { benchmarkRun(b, labtest.Shared(b), "--profile", "extended") }
@@ -122,12 +123,16 @@ func BenchmarkLabInterrupt(b *testing.B) {
 
 // BenchmarkOwnLab makes labs of its own, so it runs in a process with no shared one.
 func BenchmarkOwnLab(b *testing.B) {
+	verdicts := map[int]float64{}
 	for _, nodes := range []int{4, 24} {
 		b.Run(strconv.Itoa(nodes)+"-nodes", func(b *testing.B) {
 			lab, half, started := labtest.Private(b), strconv.Itoa(nodes/2), time.Now()
 			lab.Must(b, "lab", "up", "--linux", half, "--windows", half)
 			up := time.Since(started)
-			benchmarkRun(b, lab)
+			verdicts[nodes] = benchmarkRun(b, lab)
+			if baseline := verdicts[4]; nodes > 4 && baseline > 0 {
+				b.ReportMetric(verdicts[nodes]/baseline, "times-4-nodes")
+			}
 			b.ReportMetric(up.Seconds(), "s/up")
 		})
 	}

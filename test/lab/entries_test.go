@@ -31,7 +31,7 @@ func TestEntryGoTestTakesTheFlagsOfWindowsJobs(t *testing.T) {
 		"--kubeconfig="+lab.Kubeconfig(t), "--provider=azure", "--node-os-distro=windows", "--num-nodes=2", "--prepull-images=true",
 		"--report-dir="+reports, "--report-prefix=windows", `--ginkgo.focus=\[sig-windows\].*\[dns\]`, "--ginkgo.skip=headless")
 
-	g.Expect(output.Status).To(BeZero(), output.String())
+	g.Expect(output.Status).To(BeZero(), output.String)
 	g.Expect(output.Stdout).To(ContainSubstring("6 Passed"))
 	g.Expect(filepath.Join(reports, "junit_windows01.xml")).To(BeAnExistingFile())
 	g.Expect(labtest.ReadReport(t, reports).Specs).NotTo(ContainElement(HaveField("Stage", result.StageIngress)))
@@ -55,12 +55,12 @@ func TestEntryAnotherModuleBindsTheSpecsAndDiagnoses(t *testing.T) {
 	}
 
 	healthy := test()
-	g.Expect(healthy.Status).To(BeZero(), healthy.String())
+	g.Expect(healthy.Status).To(BeZero(), healthy.String)
 	g.Expect(healthy.Stdout).To(ContainSubstring("9 Passed"))
 
 	dropOn(t, lab, "windows-2", "udp dport 4789")
 	broken := test()
-	g.Expect(broken.Status).To(Equal(1), broken.String())
+	g.Expect(broken.Status).To(Equal(1), broken.String)
 	g.Expect(broken.Stdout).To(And(ContainSubstring("4 Failed"), ContainSubstring("windows-2 -> linux-1: timeout")))
 }
 
@@ -68,7 +68,7 @@ func TestEntryMakeReadsARegularExpressionAsTyped(t *testing.T) {
 	lab, g, reports := labtest.Shared(t), NewWithT(t), t.TempDir()
 	const focus = `pod's name$|"none"`
 	output := inFolder(t, lab, "../..", nil, "make", "e2e", "FOCUS="+focus, "KUBECONFIG="+lab.Kubeconfig(t), "ARTIFACTS="+reports)
-	g.Expect(output.Status).To(BeZero(), output.String())
+	g.Expect(output.Status).To(BeZero(), output.String)
 	g.Expect(labtest.ReadReport(t, reports).Run).To(And(HaveField("Focus", focus), HaveField("Provider", "existing")))
 }
 
@@ -89,7 +89,7 @@ func TestEntryTheLeastRoleIsEnoughAndLessIsListedUpFront(t *testing.T) {
 	}
 
 	refused := lab.Run(t, "--kubeconfig", as("nobody"))
-	g.Expect(refused.Status).To(Equal(3), refused.String())
+	g.Expect(refused.Status).To(Equal(3), refused.String)
 	g.Expect(refused.Report.Specs).To(ConsistOf(HaveField("Message", And(ContainSubstring("create pods/exec"), ContainSubstring("list nodes")))))
 	g.Expect(namespacesOfRuns(t, lab)).To(BeEmpty())
 
@@ -122,7 +122,7 @@ func TestEntryRepeatGivesRatesAndKeepsTheFailingRound(t *testing.T) {
 	proxy := apiproxy.Start(t, lab.Kubeconfig(t), nil, before(secondRound, func() { dropOn(t, lab, "windows-2", "udp dport 4789") }))
 	run := lab.Run(t, "--kubeconfig", proxy.Kubeconfig, "--repeat", "2", "--focus", `pod-to-pod\] TCP from linux to windows`)
 
-	g.Expect(run.Status).To(Equal(1), run.String())
+	g.Expect(run.Status).To(Equal(1), run.String)
 	spec := run.Report.Specs[len(run.Report.Specs)-1]
 	g.Expect(spec.Rounds).To(And(HaveField("Shown", 2), HaveField("FailurePercent", 50.0)))
 	g.Expect(spec.Rounds.Nodes[0]).To(And(HaveField("Node", "windows-2"), HaveField("FailurePercent", 50.0)))
@@ -136,7 +136,7 @@ func TestEntryWithNoRoutePromisedSilenceFromOutsideIsASkip(t *testing.T) {
 	g.Expect(lab.Run(t, flags...).Report.Verdict).To(Equal(result.VerdictFail), "the lab promises a route")
 
 	run := lab.Run(t, append(flags, "--require", "outside", "--outside", "exec:"+labtest.Binary()+" lab exec outside --")...)
-	g.Expect(run.Report.Verdict).To(Equal(result.VerdictPartial), run.String())
+	g.Expect(run.Report.Verdict).To(Equal(result.VerdictPartial), run.String)
 	g.Expect(run.Status).To(Equal(1))
 	g.Expect(run.Stderr).To(ContainSubstring("unreachable from here"))
 }

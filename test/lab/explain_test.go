@@ -29,14 +29,14 @@ func TestExplain(t *testing.T) {
 
 func findingsIn(g Gomega, output labtest.Output) []result.Finding {
 	var printed struct{ Findings []result.Finding }
-	g.Expect(json.Unmarshal([]byte(output.Stdout), &printed)).To(Succeed(), output.String())
+	g.Expect(json.Unmarshal([]byte(output.Stdout), &printed)).To(Succeed(), output.String)
 	return printed.Findings
 }
 
 func explainHealthy(t *testing.T, lab labtest.Lab) {
 	g, folder := NewWithT(t), t.TempDir()
 	run := lab.Run(t, "--focus", `\[clusterip\] TCP from windows to linux`)
-	g.Expect(run.Status).To(BeZero(), run.String())
+	g.Expect(run.Status).To(BeZero(), run.String)
 	lab.Shell(t, `cd '`+folder+`'
 		kubectl get nodes,pods,services,endpointslices,daemonsets,deployments,configmaps,events -A -o yaml >objects.yaml
 		kubectl describe nodes,pods,services,daemonsets -A >described.txt
@@ -75,7 +75,7 @@ func explainPlanted(t *testing.T, lab labtest.Lab) {
 	lab.Must(t, "lab", "inject", "calico-strict-affinity")
 	t.Cleanup(func() { lab.Must(t, "lab", "heal") })
 	run := lab.Run(t, "--focus", `\[sandbox\]`, "--windows-state")
-	g.Expect(run.Status).To(Equal(1), run.String())
+	g.Expect(run.Status).To(Equal(1), run.String)
 	bundle := filepath.Join(run.Dir, "bundle.tar.gz")
 	doctor := lab.Try(t, "doctor", "--kubeconfig", lab.Kubeconfig(t), "--bundle", filepath.Join(run.Dir, "doctor.tar.gz"))
 	explained := lab.Try(t, "explain", "--output", "json", bundle)
@@ -104,6 +104,6 @@ func askForWindowsState(t *testing.T, lab labtest.Lab) {
 	g := NewWithT(t)
 	lab.Shell(t, "kubectl label node windows-1 hybrid-e2e/stand-in-")
 	doctor := lab.Try(t, "doctor", "--kubeconfig", lab.Kubeconfig(t), "--windows-state", "--windows-state-image", "127.0.0.1:1/absent:1")
-	g.Expect(doctor.Stdout).To(ContainSubstring("its HostProcess pod did not start: ImagePullBackOff"), doctor.String())
+	g.Expect(doctor.Stdout).To(ContainSubstring("its HostProcess pod did not start: ImagePullBackOff"), doctor.String)
 	g.Expect(lab.Shell(t, "kubectl get namespaces -l hybrid-e2e/role=windows-state -o jsonpath='{..phase}'")).NotTo(ContainSubstring("Active"))
 }

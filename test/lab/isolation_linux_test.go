@@ -34,7 +34,7 @@ func TestEntryTheHarnessSendsNothingToALabAddress(t *testing.T) {
 	proxy := apiproxy.Start(t, kubeconfig, listener, nil)
 
 	output := lab.Try(t, "run", "--kubeconfig", proxy.Kubeconfig, "--report-dir", reports, "--strict")
-	g.Expect(output.Status).To(BeZero(), output.String())
+	g.Expect(output.Status).To(BeZero(), output.String)
 	g.Expect(labtest.ReadReport(t, reports).Verdict).To(Equal(result.VerdictPass))
 	g.Expect(unroutedPackets(t)).To(Equal("0"))
 

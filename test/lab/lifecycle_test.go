@@ -104,7 +104,7 @@ func TestLabWithoutWindowsLeavesNothing(t *testing.T) {
 	g.Expect(lab.Shell(t, "kubectl get nodes -o name")).To(Equal("node/linux-1"))
 
 	run := lab.Run(t, "--focus", "windows")
-	g.Expect(run.Status).To(Equal(1), run.String())
+	g.Expect(run.Status).To(Equal(1), run.String)
 	g.Expect(run.Stdout).To(ContainSubstring("no Windows node"))
 	g.Expect(run.Report.Findings[0].ID).To(Equal("no-windows-node"))
 

@@ -17,9 +17,9 @@ import (
 func expectCleanPass(t testing.TB, run labtest.Run) {
 	t.Helper()
 	g := NewWithT(t)
-	g.Expect(run.Status).To(BeZero(), run.String())
-	g.Expect(run.Report.Verdict).To(Equal(result.VerdictPass), run.String())
-	g.Expect(run.Report.Findings).NotTo(ContainElement(HaveField("Severity", Not(Equal(result.SeverityInfo)))), run.String())
+	g.Expect(run.Status).To(BeZero(), run.String)
+	g.Expect(run.Report.Verdict).To(Equal(result.VerdictPass), run.String)
+	g.Expect(run.Report.Findings).NotTo(ContainElement(HaveField("Severity", Not(Equal(result.SeverityInfo)))), run.String)
 }
 
 func namespacesOfRuns(t testing.TB, lab labtest.Lab) string {
@@ -56,7 +56,7 @@ func TestDroppedVXLANFailsThatNodesPathsAndNoOthers(t *testing.T) {
 	dropOn(t, lab, node, "udp dport 4789")
 	run := lab.Run(t)
 
-	g.Expect(run.Status).To(Equal(1), run.String())
+	g.Expect(run.Status).To(Equal(1), run.String)
 	broken := map[[2]string]bool{}
 	for _, spec := range run.Report.Specs {
 		g.Expect(spec.State != result.Failed || spec.Stage == result.StagePod).To(BeTrue(), "%s is not blocked: %s", spec.Name, spec.Message)

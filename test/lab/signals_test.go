@@ -90,8 +90,8 @@ func TestSurviveATimeoutWhichFailsAndSaysWhatWasAwaited(t *testing.T) {
 	lab, g := labtest.Shared(t), NewWithT(t)
 	dropOn(t, lab, "windows-1", "udp dport 4789")
 	run := lab.Run(t, "--focus", briefFocus, "--timeout", "15s", "--wait", "pod-path=1h")
-	g.Expect(run.Status).To(Equal(1), run.String())
-	g.Expect(run.Report.Specs).To(ContainElement(And(HaveField("State", result.Failed), HaveField("Message", ContainSubstring("-> windows-1")))), run.String())
+	g.Expect(run.Status).To(Equal(1), run.String)
+	g.Expect(run.Report.Specs).To(ContainElement(And(HaveField("State", result.Failed), HaveField("Message", ContainSubstring("-> windows-1")))), run.String)
 }
 
 func TestSurviveAKillThenCleanupWhichSparesALiveRun(t *testing.T) {
@@ -125,7 +125,7 @@ func TestSurviveAFullDiskWithNoHalfWrittenReport(t *testing.T) {
 	output := inFolder(t, lab, ".", nil, "unshare", "--mount", "sh", "-c", script, "sh", disk, kept,
 		labtest.Binary(), "run", "--kubeconfig", lab.Kubeconfig(t), "--focus", briefFocus)
 
-	g.Expect(output.Status).To(Equal(3), output.String())
+	g.Expect(output.Status).To(Equal(3), output.String)
 	g.Expect(output.Stderr).To(ContainSubstring("no space left on device"))
 	g.Expect(namespacesOfRuns(t, lab)).To(BeEmpty())
 	files, err := os.ReadDir(kept)

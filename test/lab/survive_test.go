@@ -44,9 +44,9 @@ func before(matches func(*http.Request) bool, act func()) apiproxy.Hook {
 func expectNetworkNotBlamed(t *testing.T, run labtest.Run, because string) {
 	t.Helper()
 	g := NewWithT(t)
-	g.Expect(run.Status).To(Equal(3), run.String())
+	g.Expect(run.Status).To(Equal(3), run.String)
 	g.Expect(run.Report.Verdict).To(Equal(result.VerdictError))
-	g.Expect(run.Report.Specs).To(ContainElement(HaveField("Message", MatchRegexp(because))), run.String())
+	g.Expect(run.Report.Specs).To(ContainElement(HaveField("Message", MatchRegexp(because))), run.String)
 	for _, spec := range run.Report.Specs {
 		g.Expect(spec.Paths).NotTo(ContainElement(HaveField("Outcome", Satisfy(result.Outcome.Broken))), spec.Name)
 	}
@@ -108,7 +108,7 @@ func TestSurviveARestartOfTheAPIServer(t *testing.T) {
 	}))
 	run := lab.Run(t, "--kubeconfig", proxy.Kubeconfig, "--focus", briefFocus)
 	NewWithT(t).Expect(killed).To(Equal(1))
-	NewWithT(t).Expect(run.Report.Verdict).To(Equal(result.VerdictPass), run.String())
+	NewWithT(t).Expect(run.Report.Verdict).To(Equal(result.VerdictPass), run.String)
 }
 
 func TestSurviveCutStreams(t *testing.T) {
@@ -181,7 +181,7 @@ func TestSurviveANodeThatJoinsMidRun(t *testing.T) {
 		lab.Shell(t, `echo '{"apiVersion":"v1","kind":"Node","metadata":{"name":"newcomer","labels":{"kubernetes.io/os":"windows"}}}' | kubectl create -f -`)
 	}))
 	run := lab.Run(t, "--kubeconfig", proxy.Kubeconfig, "--focus", briefFocus)
-	NewWithT(t).Expect(run.Report).To(And(HaveField("Verdict", result.VerdictPass), HaveField("Cluster.Nodes", HaveLen(4))), run.String())
+	NewWithT(t).Expect(run.Report).To(And(HaveField("Verdict", result.VerdictPass), HaveField("Cluster.Nodes", HaveLen(4))), run.String)
 }
 
 func TestSurviveRefusalsWhichAreTheMessage(t *testing.T) {
@@ -206,7 +206,7 @@ func TestSurviveForcedRestrictedPodSecurityWithoutIIS(t *testing.T) {
 	kubeconfig := beforeFirstPod(t, lab, "kubectl label --overwrite namespace NAMESPACE pod-security.kubernetes.io/enforce=restricted")
 	run := lab.Run(t, "--kubeconfig", kubeconfig, "--focus", "IIS is reached from outside")
 
-	g.Expect(run.Report.Verdict).To(Equal(result.VerdictPartial), run.String())
+	g.Expect(run.Report.Verdict).To(Equal(result.VerdictPartial), run.String)
 	g.Expect(run.Report.Specs).NotTo(ContainElement(And(HaveField("Stage", result.StageIIS), HaveField("Lacks", Not(Equal("iis"))))))
 	g.Expect(run.Report.Specs[len(run.Report.Specs)-1]).To(And(HaveField("Stage", result.StageLoadBalancer), HaveField("State", result.Passed)))
 }
