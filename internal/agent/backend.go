@@ -42,11 +42,13 @@ type Backend struct{ Identity string }
 func (b Backend) Serve(ctx context.Context) error {
 	ctx, end := context.WithCancelCause(ctx)
 	defer end(nil)
-	packets, err := net.ListenPacket("udp", ":"+strconv.Itoa(UDPPort))
+	packets, err := net.ListenUDP("udp", &net.UDPAddr{Port: UDPPort})
 	if err != nil {
 		return err
 	}
 	defer packets.Close()
+	// The bursts of several nodes must fit while this process waits for a processor. The system may grant less.
+	_ = packets.SetReadBuffer(4 << 20)
 	go b.ServeUDP(packets)
 	for _, port := range []int{HTTPPort, SecondHTTPPort} {
 		server := &http.Server{

@@ -13,6 +13,9 @@ const (
 	maxDatagrams = 1000
 	// datagramGap keeps a burst from overflowing a socket's buffer, which would look like loss.
 	datagramGap = 3 * time.Millisecond
+	// A loss probe bears a stall at either end for markers times markerGap, beyond its timeout.
+	markers   = 50
+	markerGap = 100 * time.Millisecond
 )
 
 func dialUDP(ctx context.Context, request Request) (net.Conn, error) {
@@ -52,6 +55,9 @@ func readDatagram(conn net.Conn) (identity, sequence string, err error) {
 }
 
 // probeLoss sends numbered datagrams, never one twice, and counts those that are answered.
+//
+// Late is not lost: on a busy node either end may get no processor for seconds. So while answers are missing after the
+// timeout, it sends markers, which are not counted. The backend answers in order, so no answer can follow a marker's.
 func probeLoss(ctx context.Context, request Request, response *Response) error {
 	conn, err := dialUDP(ctx, request)
 	if err != nil {
@@ -61,13 +67,19 @@ func probeLoss(ctx context.Context, request Request, response *Response) error {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	expireWith(ctx, conn)
+	marker := strconv.Itoa(request.Count)
 	go func() {
 		for i := 0; i < request.Count && ctx.Err() == nil; i++ {
 			// A datagram that cannot be sent is counted as lost.
 			_, _ = conn.Write([]byte(strconv.Itoa(i)))
 			time.Sleep(datagramGap)
 		}
-		time.AfterFunc(request.Timeout, cancel)
+		time.Sleep(request.Timeout)
+		for i := 0; i < markers && ctx.Err() == nil; i++ {
+			_, _ = conn.Write([]byte(marker))
+			time.Sleep(markerGap)
+		}
+		cancel()
 	}()
 
 	answered := make([]bool, request.Count)
@@ -75,6 +87,9 @@ func probeLoss(ctx context.Context, request Request, response *Response) error {
 		identity, sequence, err := readDatagram(conn)
 		if err != nil {
 			continue
+		}
+		if sequence == marker {
+			break
 		}
 		if i, err := strconv.Atoi(sequence); err == nil && i >= 0 && i < request.Count && !answered[i] {
 			answered[i] = true

@@ -49,6 +49,19 @@ func TestUDPDuplicatesDoNotHideLoss(t *testing.T) {
 	}
 }
 
+func TestUDPAStalledBackendIsNotLoss(t *testing.T) {
+	address := serveUDP(t, func(n int) int {
+		if n == 5 {
+			time.Sleep(500 * time.Millisecond)
+		}
+		return 1
+	})
+	got := Probe(t.Context(), Request{Kind: KindLoss, Address: address, Count: 20, Timeout: 10 * time.Millisecond})
+	if got.Received != 20 {
+		t.Errorf("got %+v, want 20 received", got)
+	}
+}
+
 func TestUDPSilentDNSServerIsADNSFailure(t *testing.T) {
 	address := serveUDP(t, func(int) int { return 0 })
 	got := Probe(t.Context(), Request{Kind: KindResolve, Address: address, Host: "a.test.", Timeout: 50 * time.Millisecond})
