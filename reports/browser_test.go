@@ -14,6 +14,8 @@ import (
 	"strings"
 	"testing"
 	"time"
+
+	"github.com/hybrid-e2e/hybrid-e2e/internal/require"
 )
 
 // screenshotsVariable names a folder in which the browser tests leave pictures of the pages.
@@ -36,7 +38,7 @@ func startBrowser(t *testing.T) *browser {
 		t.Fatalf("this test needs one of %s on PATH", names)
 	}
 	profile, err := os.MkdirTemp("", "hybrid-e2e-browser-")
-	must(t, err)
+	require.OK(t, err)
 	cmd := exec.Command(names[at], "--headless", "--remote-debugging-pipe", "--user-data-dir="+profile, "--disable-gpu", "--disable-quic",
 		"--no-first-run", "--disable-background-networking", "--disable-component-update", "--disable-sync", "--hide-scrollbars",
 		"--host-resolver-rules=MAP * ~NOTFOUND")
@@ -46,8 +48,8 @@ func startBrowser(t *testing.T) *browser {
 	theirInput, commands, inputErr := os.Pipe()
 	messages, theirOutput, outputErr := os.Pipe()
 	cmd.ExtraFiles = []*os.File{theirInput, theirOutput}
-	must(t, errors.Join(inputErr, outputErr, cmd.Start(), theirInput.Close(), theirOutput.Close()))
-	must(t, messages.SetReadDeadline(time.Now().Add(5*time.Minute)))
+	require.OK(t, errors.Join(inputErr, outputErr, cmd.Start(), theirInput.Close(), theirOutput.Close()))
+	require.OK(t, messages.SetReadDeadline(time.Now().Add(5*time.Minute)))
 	t.Cleanup(func() {
 		// Chromium ends when its pipe does. Its helpers may write to the profile for a moment longer.
 		_ = errors.Join(commands.Close(), messages.Close(), cmd.Wait(), os.RemoveAll(profile))
@@ -80,15 +82,15 @@ type message struct {
 func (b *browser) send(t *testing.T, method, params string) {
 	t.Helper()
 	_, err := fmt.Fprintf(b.commands, `{"id": 1, "sessionId": %q, "method": %q, "params": %s}`+"\x00", b.session, method, params)
-	must(t, err)
+	require.OK(t, err)
 }
 
 func (b *browser) next(t *testing.T) message {
 	t.Helper()
 	raw, err := b.messages.ReadBytes(0)
-	must(t, err)
+	require.OK(t, err)
 	var m message
-	must(t, json.Unmarshal(raw[:len(raw)-1], &m))
+	require.OK(t, json.Unmarshal(raw[:len(raw)-1], &m))
 	if m.Error != nil || m.Result.ExceptionDetails != nil {
 		t.Fatalf("the browser answered %s", raw)
 	}
@@ -124,10 +126,10 @@ func (b *browser) open(t *testing.T, path, scheme string, width int) {
 func (b *browser) eval(t *testing.T, expression string) string {
 	t.Helper()
 	quoted, err := json.Marshal("(async () => String(await (" + expression + ")))()")
-	must(t, err)
+	require.OK(t, err)
 	var text string
 	answer := b.call(t, "Runtime.evaluate", fmt.Sprintf(`{"expression": %s, "awaitPromise": true, "userGesture": true}`, quoted))
-	must(t, json.Unmarshal(answer.Result.Value, &text))
+	require.OK(t, json.Unmarshal(answer.Result.Value, &text))
 	return text
 }
 
@@ -140,6 +142,6 @@ func (b *browser) screenshot(t *testing.T, name string) {
 	t.Helper()
 	if dir := os.Getenv(screenshotsVariable); dir != "" {
 		picture := b.call(t, "Page.captureScreenshot", `{"captureBeyondViewport": true}`).Data
-		must(t, os.WriteFile(filepath.Join(dir, name+".png"), picture, 0o644))
+		require.OK(t, os.WriteFile(filepath.Join(dir, name+".png"), picture, 0o644))
 	}
 }

@@ -14,13 +14,14 @@ import (
 
 	"github.com/hybrid-e2e/hybrid-e2e/internal/collect/bundle"
 	"github.com/hybrid-e2e/hybrid-e2e/internal/diagnose"
+	"github.com/hybrid-e2e/hybrid-e2e/internal/require"
 	"github.com/hybrid-e2e/hybrid-e2e/reports/internal/sample"
 )
 
 func wantFiles(t *testing.T, dir string, want ...string) {
 	t.Helper()
 	entries, err := os.ReadDir(dir)
-	must(t, err)
+	require.OK(t, err)
 	var got []string
 	for _, entry := range entries {
 		got = append(got, entry.Name())
@@ -33,11 +34,11 @@ func wantFiles(t *testing.T, dir string, want ...string) {
 func writeFailedRun(t *testing.T, dir, prefix string) *Folder {
 	t.Helper()
 	folder, err := OpenFolder(dir, prefix)
-	must(t, err)
+	require.OK(t, err)
 	_, err = folder.WriteBundle(func(w io.Writer) error { return bundle.Write(w, &diagnose.Snapshot{}) })
-	must(t, err)
+	require.OK(t, err)
 	_, err = folder.Write(sample.Cut(1, "timeout"))
-	must(t, err)
+	require.OK(t, err)
 	return folder
 }
 
@@ -55,7 +56,7 @@ func TestFolderLeavesAnotherToolsFiles(t *testing.T) {
 	dir := t.TempDir()
 	theirs := []string{"bundle.tar.gz", "junit_win01.xml", "report.html", "report.json"}
 	for _, name := range theirs {
-		must(t, os.WriteFile(filepath.Join(dir, name), []byte("theirs, beside hybrid-e2e"), 0o644))
+		require.OK(t, os.WriteFile(filepath.Join(dir, name), []byte("theirs, beside hybrid-e2e"), 0o644))
 	}
 	writeFailedRun(t, dir, "win")
 	writeFailedRun(t, dir, "win")
@@ -85,7 +86,7 @@ func TestAFailedWriteLeavesTheEarlierFileWhole(t *testing.T) {
 func TestOpenFolderRefusesUpFront(t *testing.T) {
 	dir := t.TempDir()
 	file := filepath.Join(dir, "file")
-	must(t, os.WriteFile(file, nil, 0o644))
+	require.OK(t, os.WriteFile(file, nil, 0o644))
 	if _, err := OpenFolder(filepath.Join(file, "below"), ""); err == nil || !strings.Contains(err.Error(), "--report-dir") {
 		t.Errorf("a folder below a file gave %v", err)
 	}

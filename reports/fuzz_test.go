@@ -7,6 +7,7 @@ import (
 
 	"github.com/GoogleCloudPlatform/testgrid/metadata/junit"
 
+	"github.com/hybrid-e2e/hybrid-e2e/internal/require"
 	"github.com/hybrid-e2e/hybrid-e2e/reports/internal/page"
 )
 
@@ -18,12 +19,12 @@ func FuzzParse(f *testing.F) {
 		if err != nil {
 			return
 		}
-		must(t, WriteSummary(io.Discard, report))
-		must(t, writeMarkdown(io.Discard, report))
-		must(t, page.Write(io.Discard, report))
+		require.OK(t, WriteSummary(io.Discard, report))
+		require.OK(t, writeMarkdown(io.Discard, report))
+		require.OK(t, page.Write(io.Discard, report))
 		var document bytes.Buffer
-		must(t, writeJUnit(&document, report))
+		require.OK(t, writeJUnit(&document, report))
 		_, err = junit.Parse(document.Bytes())
-		must(t, err)
+		require.OK(t, err)
 	})
 }

@@ -5,6 +5,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/hybrid-e2e/hybrid-e2e/internal/require"
 	"github.com/hybrid-e2e/hybrid-e2e/reports/result"
 )
 
@@ -16,17 +17,10 @@ func TestMain(m *testing.M) {
 	os.Exit(m.Run())
 }
 
-func must(t testing.TB, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
-
 func contentOf(t testing.TB, path string) string {
 	t.Helper()
 	content, err := os.ReadFile(path)
-	must(t, err)
+	require.OK(t, err)
 	return string(content)
 }
 
@@ -36,16 +30,16 @@ type written struct{ junit, json, html string }
 func writeTo(t testing.TB, dir string, report *result.Report) written {
 	t.Helper()
 	folder, err := OpenFolder(dir, "")
-	must(t, err)
+	require.OK(t, err)
 	paths, err := folder.Write(report)
-	must(t, err)
+	require.OK(t, err)
 	return written{paths[0], paths[1], paths[2]}
 }
 
 func summaryOf(t *testing.T, report *result.Report) string {
 	t.Helper()
 	var out strings.Builder
-	must(t, WriteSummary(&out, report))
+	require.OK(t, WriteSummary(&out, report))
 	return out.String()
 }
 

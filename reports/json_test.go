@@ -13,6 +13,7 @@ import (
 	"github.com/santhosh-tekuri/jsonschema/v6"
 	"golang.org/x/text/encoding/unicode"
 
+	"github.com/hybrid-e2e/hybrid-e2e/internal/require"
 	"github.com/hybrid-e2e/hybrid-e2e/reports/internal/sample"
 	"github.com/hybrid-e2e/hybrid-e2e/reports/result"
 )
@@ -25,22 +26,22 @@ func publishedSchema(t *testing.T) *jsonschema.Schema {
 	compiler := jsonschema.NewCompiler()
 	compiler.AssertFormat()
 	schema, err := compiler.Compile("result/report.schema.json")
-	must(t, err)
+	require.OK(t, err)
 	return schema
 }
 
 func documentAt(t *testing.T, path string) map[string]any {
 	t.Helper()
 	var document map[string]any
-	must(t, json.Unmarshal([]byte(contentOf(t, path)), &document))
+	require.OK(t, json.Unmarshal([]byte(contentOf(t, path)), &document))
 	return document
 }
 
 func TestAReportWrittenInPiecesIsTheSameJSON(t *testing.T) {
 	for _, report := range []*result.Report{sample.Cut(2, sample.Hostile+"\n  \"specs\": ["), {Specs: []result.Spec{{}}}, {Specs: []result.Spec{}}} {
 		var whole, pieces strings.Builder
-		must(t, WriteJSON(&whole, report))
-		must(t, writeReportJSON(&pieces, report))
+		require.OK(t, WriteJSON(&whole, report))
+		require.OK(t, writeReportJSON(&pieces, report))
 		if diff := cmp.Diff(whole.String(), pieces.String()); diff != "" {
 			t.Error(diff)
 		}
@@ -55,10 +56,10 @@ func TestWrittenReportsFitTheSchema(t *testing.T) {
 		Findings: []result.Finding{{Severity: result.SeverityInfo, Confidence: result.Possible}},
 	}
 	for _, report := range []*result.Report{sample.Healthy(2), sample.Cut(2, sample.Hostile), bare, {Verdict: result.VerdictError}} {
-		must(t, schema.Validate(documentAt(t, writeTo(t, t.TempDir(), report).json)))
+		require.OK(t, schema.Validate(documentAt(t, writeTo(t, t.TempDir(), report).json)))
 	}
 	wrong := documentAt(t, versionOne)
-	must(t, schema.Validate(wrong))
+	require.OK(t, schema.Validate(wrong))
 	wrong["findings"] = nil
 	if schema.Validate(wrong) == nil {
 		t.Error("the schema accepts a null array")
@@ -91,7 +92,7 @@ func TestSchemaDescribesEveryField(t *testing.T) {
 
 func TestVersionOneOpensAndLosesNothing(t *testing.T) {
 	report, err := Read(versionOne)
-	must(t, err)
+	require.OK(t, err)
 	if diff := cmp.Diff(documentAt(t, versionOne), documentAt(t, writeTo(t, t.TempDir(), report).json)); diff != "" {
 		t.Error(diff)
 	}
@@ -100,19 +101,19 @@ func TestVersionOneOpensAndLosesNothing(t *testing.T) {
 func readText(t *testing.T, text string) (*result.Report, error) {
 	t.Helper()
 	dir := t.TempDir()
-	must(t, os.WriteFile(filepath.Join(dir, "report.json"), []byte(text), 0o644))
+	require.OK(t, os.WriteFile(filepath.Join(dir, "report.json"), []byte(text), 0o644))
 	return Read(dir)
 }
 
 func TestReadTakesAReportAsPowerShellSavesIt(t *testing.T) {
 	want, err := Read(versionOne)
-	must(t, err)
+	require.OK(t, err)
 	crlf := strings.ReplaceAll(contentOf(t, versionOne), "\n", "\r\n")
 	utf16, err := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(crlf)
-	must(t, err)
+	require.OK(t, err)
 	for _, text := range []string{utf16, "\ufeff" + crlf} {
 		got, err := readText(t, text)
-		must(t, err)
+		require.OK(t, err)
 		if diff := cmp.Diff(want, got); diff != "" {
 			t.Error(diff)
 		}
@@ -143,7 +144,7 @@ func TestReadNamesWhatIsWrong(t *testing.T) {
 func TestFindingsJSONIsNeverNull(t *testing.T) {
 	for _, findings := range [][]result.Finding{nil, {{ID: "bare"}}} {
 		var out strings.Builder
-		must(t, WriteFindingsJSON(&out, findings))
+		require.OK(t, WriteFindingsJSON(&out, findings))
 		if text := out.String(); strings.Contains(text, "null") || !strings.Contains(text, `"findings": [`) {
 			t.Error(text)
 		}

@@ -6,6 +6,7 @@ import (
 
 	"github.com/GoogleCloudPlatform/testgrid/metadata/junit"
 
+	"github.com/hybrid-e2e/hybrid-e2e/internal/require"
 	"github.com/hybrid-e2e/hybrid-e2e/reports/internal/guard"
 	"github.com/hybrid-e2e/hybrid-e2e/reports/internal/sample"
 	"github.com/hybrid-e2e/hybrid-e2e/reports/result"
@@ -15,7 +16,7 @@ import (
 func asTestGridSees(t *testing.T, report *result.Report) (junit.Suite, map[string]junit.Result) {
 	t.Helper()
 	suites, err := junit.Parse([]byte(contentOf(t, writeTo(t, t.TempDir(), report).junit)))
-	must(t, err)
+	require.OK(t, err)
 	cases := map[string]junit.Result{}
 	for _, testCase := range suites.Suites[0].Results {
 		cases[testCase.Name] = testCase
@@ -25,7 +26,7 @@ func asTestGridSees(t *testing.T, report *result.Report) (junit.Suite, map[strin
 
 func TestJUnitGivesEachStateItsElement(t *testing.T) {
 	report, err := Read(versionOne)
-	must(t, err)
+	require.OK(t, err)
 	suite, cases := asTestGridSees(t, report)
 	if suite.Tests != 5 || suite.Failures != 1 || suite.Time != 31.5 || !strings.Contains(suite.Name, "stand-ins") {
 		t.Errorf("the suite is %q, with %d tests and %d failures in %v s", suite.Name, suite.Tests, suite.Failures, suite.Time)

@@ -8,6 +8,7 @@ import (
 	"sync"
 	"testing"
 
+	"github.com/hybrid-e2e/hybrid-e2e/internal/require"
 	"github.com/hybrid-e2e/hybrid-e2e/reports/internal/guard"
 	"github.com/hybrid-e2e/hybrid-e2e/reports/internal/sample"
 	"github.com/hybrid-e2e/hybrid-e2e/reports/result"
@@ -59,7 +60,7 @@ func TestHealthyOutputHasNoWordThatCIHighlights(t *testing.T) {
 	for _, spec := range report.Specs {
 		progress.Spec(spec)
 	}
-	must(t, WriteSummary(&out, report))
+	require.OK(t, WriteSummary(&out, report))
 	wantInOrder(t, out.String(), "passed  [sandbox] created on linux (3.0s)", "Verdict: pass (18 passed")
 	if word := regexp.MustCompile(`(?i)fail|error|timed out|panic`).FindString(out.String()); word != "" {
 		t.Errorf("found %q in:\n%s", word, &out)
@@ -89,7 +90,7 @@ func TestProgressKeepsLinesWholeAndShowsAFindingOnce(t *testing.T) {
 
 func TestAPrintedFixRunsAsItStands(t *testing.T) {
 	var out strings.Builder
-	must(t, WriteFindings(&out, []result.Finding{{ID: "x", Fix: "cat <<'EOF'\nkind: IPAMConfig\nEOF"}}))
+	require.OK(t, WriteFindings(&out, []result.Finding{{ID: "x", Fix: "cat <<'EOF'\nkind: IPAMConfig\nEOF"}}))
 	_, fix, _ := strings.Cut(out.String(), "Fix:\n")
 	got, err := exec.Command("sh", "-c", fix).CombinedOutput()
 	if err != nil || string(got) != "kind: IPAMConfig\n" {
@@ -106,8 +107,8 @@ func TestNoOutputHoldsASecretOrAControlCharacter(t *testing.T) {
 	progress.Note(report.Specs[3].Message)
 	progress.Spec(report.Specs[3])
 	progress.Finding(report.Findings[0])
-	must(t, WriteFindingsJSON(&findings, report.Findings))
-	must(t, writeMarkdown(&markdown, guard.Report(report)))
+	require.OK(t, WriteFindingsJSON(&findings, report.Findings))
+	require.OK(t, writeMarkdown(&markdown, guard.Report(report)))
 
 	for format, text := range map[string]string{
 		"progress": live.String(), "summary": summaryOf(t, report), "findings": findings.String(), "markdown": markdown.String(),

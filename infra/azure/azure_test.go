@@ -15,6 +15,7 @@ import (
 	"github.com/hybrid-e2e/hybrid-e2e/infra/config"
 	"github.com/hybrid-e2e/hybrid-e2e/infra/internal/guest"
 	"github.com/hybrid-e2e/hybrid-e2e/infra/internal/ledger"
+	"github.com/hybrid-e2e/hybrid-e2e/internal/require"
 )
 
 var untouched = newCloud().inventory()
@@ -22,11 +23,11 @@ var untouched = newCloud().inventory()
 func TestUpBuildsTheTopologyAndDownRemovesIt(t *testing.T) {
 	f := newFixture(t)
 	var plan strings.Builder
-	must(t, ledger.Describe(&plan, f.platform().Steps()))
+	require.OK(t, ledger.Describe(&plan, f.platform().Steps()))
 	if len(f.calls) > 0 {
 		t.Errorf("the plan called %q", f.calls)
 	}
-	must(t, f.up(t.Context()))
+	require.OK(t, f.up(t.Context()))
 
 	f.wantResource(t, "Network/networkSecurityGroups", securityGroupName, `"sourceAddressPrefix":"203.0.113.7/32"`, `"destinationPortRange":"22"`, `!},{`)
 	f.wantResource(t, "Network/routeTables", routeTableName, `"addressPrefix":"10.77.8.0/24"`, `"nextHopIpAddress":"10.77.0.10"`, "VirtualAppliance")
@@ -35,7 +36,7 @@ func TestUpBuildsTheTopologyAndDownRemovesIt(t *testing.T) {
 	f.wantResource(t, "Compute/virtualMachines", "linux", `"disablePasswordAuthentication":true`, `"customData"`, `"location":"westus2"`)
 	f.wantResource(t, "Compute/virtualMachines", "windows-2", `"offer":"windowsserver2022"`, `"computerName":"windows-2"`, "!secureBootEnabled")
 	var network armnetwork.VirtualNetwork
-	must(t, json.Unmarshal([]byte(f.resources[resourceID("demo", "Microsoft.Network/virtualNetworks", networkName)]), &network))
+	require.OK(t, json.Unmarshal([]byte(f.resources[resourceID("demo", "Microsoft.Network/virtualNetworks", networkName)]), &network))
 	for _, subnet := range network.Properties.Subnets {
 		if s := subnet.Properties; s.NatGateway == nil || s.NetworkSecurityGroup == nil || (s.RouteTable != nil) != (*subnet.Name == "windows") {
 			t.Errorf("the subnet %s is %+v", *subnet.Name, s)
@@ -53,26 +54,26 @@ func TestUpBuildsTheTopologyAndDownRemovesIt(t *testing.T) {
 		}
 	}
 	machines, err := f.platform().Connect(t.Context())
-	must(t, err)
+	require.OK(t, err)
 	password, err := guest.WindowsPassword(f.book)
-	must(t, err)
+	require.OK(t, err)
 	if machines.Linux.Address != "198.51.100.4" || f.restarts["windows-2"] != 1 || strings.Contains(plan.String()+f.progress.String(), password) {
 		t.Errorf("got the Linux VM %s, the restarts %v and the progress %s", machines.Linux, f.restarts, &f.progress)
 	}
 
-	must(t, f.down(t.Context()))
+	require.OK(t, f.down(t.Context()))
 	f.wantInventory(t, untouched)
 }
 
 func TestASecondUpRenewsTheExpiryAndFollowsTheCaller(t *testing.T) {
 	f := newFixture(t)
 	f.cfg.CNI.Name = config.Antrea
-	must(t, f.create(t.Context()))
+	require.OK(t, f.create(t.Context()))
 	f.wantResource(t, "Compute/virtualMachines", "windows-1", `"secureBootEnabled":false`)
 	first := f.inventory()
 	f.groups["demo"]["cost-centre"] = new("42")
 	f.clock, f.usedCores, f.cfg.Azure.AllowSSHFrom = f.clock.Add(time.Hour), 20, netip.MustParsePrefix("198.51.100.0/28")
-	must(t, f.create(t.Context()))
+	require.OK(t, f.create(t.Context()))
 	f.wantInventory(t, first)
 	f.wantResource(t, "Network/networkSecurityGroups", securityGroupName, "198.51.100.0/28", "!203.0.113.7")
 	if tags := f.groups["demo"]; *tags[expiresTag] != "2026-01-01T09:00:00Z" || value(tags["cost-centre"]) != "42" {
@@ -89,9 +90,9 @@ func TestAFailureAtEachCallLeaksNothing(t *testing.T) {
 		return f
 	}
 	clean := newSmallFixture(t)
-	must(t, clean.up(t.Context()))
+	require.OK(t, clean.up(t.Context()))
 	whole := len(clean.inventory())
-	must(t, clean.down(t.Context()))
+	require.OK(t, clean.down(t.Context()))
 	if len(clean.calls) < 50 {
 		t.Fatalf("a life cycle has only the calls %q", clean.calls)
 	}
@@ -117,16 +118,16 @@ func TestAFailureAtEachCallLeaksNothing(t *testing.T) {
 				}
 				err := f.up(t.Context())
 				if err != nil && scenario.resumes {
-					wantError(t, err, "Injected: by the test")
+					require.Error(t, err, "Injected: by the test")
 					err = f.up(t.Context())
-					must(t, err)
+					require.OK(t, err)
 				}
 				if err == nil && len(f.inventory()) != whole {
 					t.Errorf("up succeeded with only %q", f.inventory())
 				}
 				if err := f.down(t.Context()); err != nil {
-					wantError(t, err, "Injected: by the test")
-					must(t, f.down(t.Context()))
+					require.Error(t, err, "Injected: by the test")
+					require.OK(t, f.down(t.Context()))
 				}
 				f.wantInventory(t, untouched)
 				if !injected || len(f.book.Resources()) > 0 {
@@ -154,10 +155,10 @@ func (f *fixture) isRecorded(id string) bool {
 func TestAVMThatFailedIsMadeAgain(t *testing.T) {
 	f := newFixture(t)
 	f.machineFailure = "AllocationFailed"
-	wantError(t, f.create(t.Context()), "windows-1", "windows-2", "no capacity", "azure.location")
+	require.Error(t, f.create(t.Context()), "windows-1", "windows-2", "no capacity", "azure.location")
 	f.wantResource(t, "Compute/virtualMachines", "linux", "!Failed")
 	f.machineFailure = ""
-	must(t, f.create(t.Context()))
+	require.OK(t, f.create(t.Context()))
 	f.wantResource(t, "Compute/virtualMachines", "windows-1", "!Failed")
 }
 
@@ -177,7 +178,7 @@ func TestRefusalsAreNamed(t *testing.T) {
 	} {
 		f := newFixture(t)
 		f.failWith(c.call, c.status, c.code, c.message+"\x1b[2J")
-		wantError(t, f.create(t.Context()), c.want, c.message+`\x1b[2J`)
+		require.Error(t, f.create(t.Context()), c.want, c.message+`\x1b[2J`)
 	}
 }
 
@@ -203,7 +204,7 @@ func TestThrottlingAndBusyResourcesAreWaitedFor(t *testing.T) {
 		}
 		return forward()
 	}
-	must(t, f.create(t.Context()))
+	require.OK(t, f.create(t.Context()))
 	if throttledAt.IsZero() {
 		t.Error("no call was throttled")
 	}
@@ -213,28 +214,28 @@ func TestDownRemovesOnlyWhatIsOurs(t *testing.T) {
 	t.Run("a group of the same name", func(t *testing.T) {
 		f := newFixture(t)
 		f.cfg.Azure.ResourceGroup = "production"
-		wantError(t, f.book.Run(t.Context(), f.platform().Steps(), &f.progress), "is not this cluster's")
-		must(t, f.down(t.Context()))
+		require.Error(t, f.book.Run(t.Context(), f.platform().Steps(), &f.progress), "is not this cluster's")
+		require.OK(t, f.down(t.Context()))
 		f.wantInventory(t, untouched)
 	})
 	t.Run("a stranger in the group", func(t *testing.T) {
 		f := newFixture(t)
-		must(t, f.up(t.Context()))
+		require.OK(t, f.up(t.Context()))
 		stranger := resourceID("demo", "Microsoft.Storage/storageAccounts", "results")
 		f.resources[stranger], f.resources[resourceID("demo", machineType, "linux/extensions/policy")] = "{}", "{}"
-		wantError(t, f.down(t.Context()), "did not make: Microsoft.Storage/storageAccounts results\n")
+		require.Error(t, f.down(t.Context()), "did not make: Microsoft.Storage/storageAccounts results\n")
 		f.wantInventory(t, []string{"demo", "production", stranger, untouched[1]})
 		delete(f.resources, stranger)
-		must(t, f.down(t.Context()))
+		require.OK(t, f.down(t.Context()))
 		f.wantInventory(t, untouched)
 	})
 	t.Run("a subscription out of sight", func(t *testing.T) {
 		f := newFixture(t)
-		must(t, f.create(t.Context()))
+		require.OK(t, f.create(t.Context()))
 		f.failWith("", http.StatusNotFound, "SubscriptionNotFound", "")
-		wantError(t, f.down(t.Context()), "cannot see the subscription")
+		require.Error(t, f.down(t.Context()), "cannot see the subscription")
 		f.intercept, f.cfg.Azure.Subscription, f.cfg.Azure.ResourceGroup = nil, "", ""
-		must(t, f.down(t.Context()))
+		require.OK(t, f.down(t.Context()))
 		f.wantInventory(t, untouched)
 	})
 }

@@ -5,6 +5,8 @@ import (
 	"net/http"
 	"strings"
 	"testing"
+
+	"github.com/hybrid-e2e/hybrid-e2e/internal/require"
 )
 
 func TestCheckListsEveryProblemAndChangesNothing(t *testing.T) {
@@ -34,7 +36,7 @@ func TestCheckListsEveryProblemAndChangesNothing(t *testing.T) {
 			},
 			[]string{"is not this cluster's", "closed to this subscription", "Standard_X1 is not offered", "9.9.9 does not exist", "a:b:c:latest does not exist"},
 		},
-		"expired": {func(f *fixture) { must(t, f.book.Record(f.platform().linuxVM().resource())) }, []string{"may have expired"}},
+		"expired": {func(f *fixture) { require.OK(t, f.book.Record(f.platform().linuxVM().resource())) }, []string{"may have expired"}},
 	} {
 		f := newFixture(t)
 		c.change(f)

@@ -5,11 +5,13 @@ import (
 	"strings"
 	"testing"
 	"time"
+
+	"github.com/hybrid-e2e/hybrid-e2e/internal/require"
 )
 
 func TestOnlyExpiredClustersAreRemoved(t *testing.T) {
 	f := newFixture(t)
-	must(t, f.create(t.Context()))
+	require.OK(t, f.create(t.Context()))
 	const past, future = "2026-01-01T00:00:00Z", "2027-01-01T00:00:00Z"
 	for name, tags := range map[string]map[string]*string{
 		"a-locked":   {idTag: new("1"), expiresTag: new(past)},
@@ -24,7 +26,7 @@ func TestOnlyExpiredClustersAreRemoved(t *testing.T) {
 	before := f.inventory()
 
 	var listed strings.Builder
-	must(t, f.platform().removeExpired(t.Context(), subscription, true, &listed))
+	require.OK(t, f.platform().removeExpired(t.Context(), subscription, true, &listed))
 	f.wantInventory(t, before)
 	for _, want := range []string{"Would remove the resource group demo of ci, which expired at 2026-01-01T08:00:00Z", `z-old of \x1b[2J`, "Keeping the resource group kept"} {
 		if !strings.Contains(listed.String(), want) {
@@ -33,6 +35,6 @@ func TestOnlyExpiredClustersAreRemoved(t *testing.T) {
 	}
 
 	f.failWith("BeginDelete /resourcegroups/a-locked", http.StatusConflict, "ScopeLocked", "")
-	wantError(t, f.platform().removeExpired(t.Context(), subscription, false, &listed), "a-locked", "is locked")
+	require.Error(t, f.platform().removeExpired(t.Context(), subscription, false, &listed), "a-locked", "is locked")
 	f.wantInventory(t, append([]string{"a-locked", "b-current", "c-not-ours", "kept"}, untouched...))
 }

@@ -17,23 +17,8 @@ import (
 	"github.com/hybrid-e2e/hybrid-e2e/infra/config"
 	"github.com/hybrid-e2e/hybrid-e2e/infra/internal/ledger"
 	"github.com/hybrid-e2e/hybrid-e2e/infra/windowsnode"
+	"github.com/hybrid-e2e/hybrid-e2e/internal/require"
 )
-
-func must(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
-
-func wantError(t *testing.T, err error, want ...string) {
-	t.Helper()
-	for _, part := range want {
-		if err == nil || !strings.Contains(err.Error(), part) {
-			t.Errorf("got the error %v, want one with %q", err, part)
-		}
-	}
-}
 
 // addressService answers every request with its own text.
 type addressService string
@@ -57,10 +42,10 @@ func newFixture(t *testing.T) *fixture {
 	cfg := config.Default()
 	cfg.Azure.Subscription, cfg.Azure.Location, cfg.Azure.Owner, cfg.Azure.ResourceGroup = subscription, "West US 2", "ci", "demo"
 	cfg, err := cfg.Complete(config.ProviderAzure)
-	must(t, err)
+	require.OK(t, err)
 	book := ledger.At(filepath.Join(t.TempDir(), "demo"))
-	must(t, book.Open())
-	t.Cleanup(func() { must(t, book.Close()) })
+	require.OK(t, book.Open())
+	t.Cleanup(func() { require.OK(t, book.Close()) })
 	return &fixture{cloud: newCloud(), cfg: cfg, book: book, caller: "203.0.113.7\n", clock: time.Date(2026, 1, 1, 0, 0, 0, 0, time.UTC)}
 }
 

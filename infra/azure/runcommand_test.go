@@ -11,6 +11,7 @@ import (
 
 	"github.com/hybrid-e2e/hybrid-e2e/infra/internal/powershell"
 	"github.com/hybrid-e2e/hybrid-e2e/infra/internal/powershell/pwshtest"
+	"github.com/hybrid-e2e/hybrid-e2e/internal/require"
 )
 
 //go:embed testdata/Show-Text.ps1
@@ -25,10 +26,10 @@ var showText = powershell.Load[shown, string](testScripts, "testdata/Show-Text.p
 
 func newRunCommand(t *testing.T) (*fixture, *runCommand) {
 	f := newFixture(t)
-	must(t, f.create(t.Context()))
+	require.OK(t, f.create(t.Context()))
 	p := f.platform()
 	s, err := p.session()
-	must(t, err)
+	require.OK(t, err)
 	return f, &runCommand{p, s, "windows-1"}
 }
 
@@ -54,7 +55,7 @@ func TestRunCommandCarriesASecretThatNeitherScriptNorParameterShows(t *testing.T
 		}
 	}
 	err := showText.Do(t.Context(), shell, shown{Text: strings.Repeat("\u65e5", 9000) + " bad token " + secret, Fail: true}, secret)
-	wantError(t, err, "bad token [redacted]")
+	require.Error(t, err, "bad token [redacted]")
 }
 
 func TestRunCommandWithNoResultIsAnError(t *testing.T) {
@@ -63,9 +64,9 @@ func TestRunCommandWithNoResultIsAnError(t *testing.T) {
 		f.views["windows-1"] = append(f.views["windows-1"], armcompute.VirtualMachineRunCommandInstanceView{ExecutionState: new(armcompute.ExecutionStateRunning)})
 	}
 	_, err := shell.Send(t.Context(), "request")
-	must(t, err)
+	require.OK(t, err)
 
 	f.runScript = func(string, string, string) string { return "" }
 	_, err = shell.Send(t.Context(), "request")
-	wantError(t, err, "no result of this script")
+	require.Error(t, err, "no result of this script")
 }

@@ -23,23 +23,10 @@ import (
 	"github.com/hybrid-e2e/hybrid-e2e/infra/internal/powershell/pwshtest"
 	"github.com/hybrid-e2e/hybrid-e2e/infra/internal/remote"
 	"github.com/hybrid-e2e/hybrid-e2e/infra/windowsnode"
+	"github.com/hybrid-e2e/hybrid-e2e/internal/require"
 )
 
 const windowsImage = `C:\Bob's images\server 2022.vhdx`
-
-func must(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
-
-func wantError(t *testing.T, err error, want string) {
-	t.Helper()
-	if err == nil || !strings.Contains(err.Error(), want) {
-		t.Errorf("got the error %v, want one with %q", err, want)
-	}
-}
 
 // newPlatform returns a platform with no way to a host yet, and none to a Linux VM.
 func newPlatform(t *testing.T) *platform {
@@ -49,10 +36,10 @@ func newPlatform(t *testing.T) *platform {
 	cfg.HyperV.LinuxImage = "https://images.test/noble/ubuntu.img"
 	cfg.HyperV.Directory = `C:/Virtual Machines/`
 	cfg, err := cfg.Complete(config.ProviderHyperV)
-	must(t, err)
+	require.OK(t, err)
 	book := ledger.At(filepath.Join(t.TempDir(), "demo"))
-	must(t, book.Open())
-	t.Cleanup(func() { must(t, book.Close()) })
+	require.OK(t, book.Open())
+	t.Cleanup(func() { require.OK(t, book.Close()) })
 	p := New(cfg, book).(*platform)
 	p.waits.Poll, p.hostOS, p.host = time.Millisecond, "windows", nil
 	p.onLinux = func(context.Context, remote.Command) error { return nil }
@@ -105,7 +92,7 @@ func TestHost(t *testing.T) {
 func lifeCycle(t *testing.T, f *fixture) {
 	bare := f.State(t)
 	f.Eval(t, "$Guests.Refusals = 2")
-	must(t, f.up(t.Context()))
+	require.OK(t, f.up(t.Context()))
 	folder := `C:\Virtual Machines\` + f.prefix()
 	f.Want(t, "$Fake.Switches['"+f.prefix()+"']; $Fake.Nats.Values; $Fake.Addresses[0]['IPAddress', 'PrefixLength']", "Internal,10.77.0.0/24,10.77.0.1,24")
 	f.Want(t, "$Fake.Routes[1]['DestinationPrefix', 'NextHop', 'InterfaceIndex']", "10.77.8.0/24,10.77.0.10,31")
@@ -121,17 +108,17 @@ func lifeCycle(t *testing.T, f *fixture) {
 		}
 	}
 	password, err := guest.WindowsPassword(f.book)
-	must(t, err)
+	require.OK(t, err)
 	if strings.Contains(fmt.Sprint(f.Calls(t), f.progress.String()), password) {
 		t.Error("the password is on a command line or in the progress")
 	}
 
 	machines, err := f.Connect(t.Context())
-	must(t, err)
+	require.OK(t, err)
 	if machines.Linux.Address != "10.77.0.10" || len(machines.Windows) != 2 {
 		t.Fatalf("got the machines %+v", machines)
 	}
-	must(t, machines.Windows[1].(*windowsnode.Node).Check(t.Context()))
+	require.OK(t, machines.Windows[1].(*windowsnode.Node).Check(t.Context()))
 
 	f.Eval(t, "$Fake.Host.FreeKiB = 0")
 	if problems := f.Check(t.Context()); len(problems) > 0 {
@@ -139,13 +126,13 @@ func lifeCycle(t *testing.T, f *fixture) {
 	}
 	f.Eval(t, "$Fake.Host.FreeKiB = 32GB / 1KB;"+f.vm("linux")+".State = 'Off'")
 	// A down that removes nothing makes the next up run every step again.
-	wantError(t, f.book.Unwind(t.Context(), func(context.Context, ledger.Resource) error { return os.ErrPermission }, io.Discard), "permission")
-	must(t, f.up(t.Context()))
+	require.Error(t, f.book.Unwind(t.Context(), func(context.Context, ledger.Resource) error { return os.ErrPermission }, io.Discard), "permission")
+	require.OK(t, f.up(t.Context()))
 	f.WantState(t, "after a second up", state)
 
-	wantError(t, f.Remove(t.Context(), ledger.Resource{Kind: kindMachine, Name: "Bob's VM"}), "left alone")
-	wantError(t, f.Remove(t.Context(), ledger.Resource{Kind: kindFolder, Name: folder}), "still holds")
-	must(t, f.down(t.Context()))
+	require.Error(t, f.Remove(t.Context(), ledger.Resource{Kind: kindMachine, Name: "Bob's VM"}), "left alone")
+	require.Error(t, f.Remove(t.Context(), ledger.Resource{Kind: kindFolder, Name: folder}), "still holds")
+	require.OK(t, f.down(t.Context()))
 	f.wantBare(t, bare)
 }
 
@@ -201,11 +188,11 @@ func unfitImages(t *testing.T, f *fixture) {
 		f.Reset(t)
 		f.Eval(t, change)
 		bare := f.State(t)
-		wantError(t, f.up(t.Context()), want)
+		require.Error(t, f.up(t.Context()), want)
 		f.Want(t, "$Fake.Mounted; $Fake.Switches.Keys", ",Bob's switch")
-		must(t, f.down(t.Context()))
+		require.OK(t, f.down(t.Context()))
 		f.wantBare(t, bare)
-		must(t, f.book.Open())
+		require.OK(t, f.book.Open())
 	}
 }
 
@@ -215,43 +202,43 @@ func sharedNATAndOwnImage(t *testing.T, f *fixture) {
 	f.cfg.CNI.Name = config.Antrea
 	f.cfg.HyperV.LinuxImage, f.cfg.HyperV.LinuxImageSHA256 = `C:\ubuntu.vhdx`, strings.Repeat("0", 64)
 	wantProblems(t, f.platform)
-	wantError(t, f.up(t.Context()), "does not have the checksum")
+	require.Error(t, f.up(t.Context()), "does not have the checksum")
 	f.cfg.HyperV.LinuxImageSHA256 = f.Eval(t, "Get-FakeSha256 'vhdx size=100'")
-	must(t, f.up(t.Context()))
+	require.OK(t, f.up(t.Context()))
 	f.Want(t, "$Fake.Nats.Keys; Read-FakeFile "+f.vm("linux")+".Disk;"+f.vm("windows-1")+".SecureBoot", "Bob's NAT,vhdx size=100,Off")
-	must(t, f.down(t.Context()))
+	require.OK(t, f.down(t.Context()))
 	f.wantBare(t, bare)
 }
 
 func guestThatFails(t *testing.T, f *fixture) {
 	const answers, setup = `C:\Windows\Panther\unattend.xml`, `C:\Windows\Setup\State\State.ini`
-	must(t, f.up(t.Context()))
+	require.OK(t, f.up(t.Context()))
 	initialize := func() error {
 		return initializeGuest.Do(t.Context(), f.direct(f.windowsVMs()[0]), struct{ Address netip.Addr }{f.cfg.Network.WindowsAddress(0)})
 	}
 	f.Eval(t, "Write-FakeFile "+answers+" secret; Write-FakeFile "+setup+" IMAGE_STATE_UNDEPLOYABLE")
-	wantError(t, initialize(), "Windows Setup has not ended")
+	require.Error(t, initialize(), "Windows Setup has not ended")
 	f.Want(t, "Test-FakeFile "+answers, "True")
 
 	f.Eval(t, "Write-FakeFile "+setup+" IMAGE_STATE_COMPLETE; $Guests.Dhcp = $false;"+f.vm("windows-1")+".Remove('Lease')")
-	wantError(t, initialize(), "has not got 10.77.0.21")
+	require.Error(t, initialize(), "has not got 10.77.0.21")
 	f.Want(t, "Test-FakeFile "+answers, "False")
 
 	f.waits.Boot = time.Millisecond
-	wantError(t, f.awaitSetup(t.Context(), f.windowsVMs()[0]), "vmconnect localhost "+f.prefix()+"-windows-1")
+	require.Error(t, f.awaitSetup(t.Context(), f.windowsVMs()[0]), "vmconnect localhost "+f.prefix()+"-windows-1")
 }
 
 // A kill can come after a resource is recorded and before it exists, or while a disk is mounted.
 func downAfterAKill(t *testing.T, f *fixture) {
 	bare := f.State(t)
 	for _, step := range f.Steps() {
-		must(t, f.book.Record(step.Creates...))
+		require.OK(t, f.book.Record(step.Creates...))
 		for _, branch := range step.Parallel {
-			must(t, f.book.Record(branch.Creates...))
+			require.OK(t, f.book.Record(branch.Creates...))
 		}
 	}
 	f.Eval(t, `$Fake.Mounted = '`+f.folder()+`\windows-1.partial.vhdx'; Write-FakeFile $Fake.Mounted vhdx`)
-	must(t, f.down(t.Context()))
+	require.OK(t, f.down(t.Context()))
 	f.wantBare(t, bare)
 }
 
@@ -264,7 +251,7 @@ func TestAFailureAtEachCallIsCuredByRunningAgain(t *testing.T) {
 	var eachStep func([]ledger.Step)
 	eachStep = func(steps []ledger.Step) {
 		for _, step := range steps {
-			must(t, f.book.Record(step.Creates...))
+			require.OK(t, f.book.Record(step.Creates...))
 			// The wait for Setup absorbs failures by design.
 			if step.Run != nil && !strings.HasPrefix(step.Name, "Wait") {
 				failed = append(failed, f.FailEachCall(t, func() error { return step.Run(t.Context()) })...)
@@ -273,7 +260,7 @@ func TestAFailureAtEachCallIsCuredByRunningAgain(t *testing.T) {
 		}
 	}
 	eachStep(f.Steps())
-	must(t, f.up(t.Context()))
+	require.OK(t, f.up(t.Context()))
 	battered, resources := f.State(t), f.book.Resources()
 	for _, resource := range slices.Backward(resources) {
 		failed = append(failed, f.FailEachCall(t, func() error { return f.Remove(t.Context(), resource) })...)
@@ -283,8 +270,8 @@ func TestAFailureAtEachCallIsCuredByRunningAgain(t *testing.T) {
 		t.Errorf("only these calls failed: %q", failed)
 	}
 
-	wantError(t, f.book.Unwind(t.Context(), func(context.Context, ledger.Resource) error { return os.ErrPermission }, io.Discard), "permission")
-	must(t, f.up(t.Context()))
+	require.Error(t, f.book.Unwind(t.Context(), func(context.Context, ledger.Resource) error { return os.ErrPermission }, io.Discard), "permission")
+	require.OK(t, f.up(t.Context()))
 	clean := f.State(t)
 	// A seed holds the time at which it was made.
 	for _, state := range []map[string]string{battered, clean} {
@@ -298,7 +285,7 @@ func TestAFailureAtEachCallIsCuredByRunningAgain(t *testing.T) {
 func TestThePlanNamesEveryResourceAndNeedsNoHost(t *testing.T) {
 	p := newPlatform(t)
 	var plan strings.Builder
-	must(t, ledger.Describe(&plan, p.Steps()))
+	require.OK(t, ledger.Describe(&plan, p.Steps()))
 	got := regexp.MustCompile(`\+ .*`).FindAllString(strings.ReplaceAll(plan.String(), p.book.ID(), "ID"), -1)
 	want := []string{
 		`+ folder C:\Virtual Machines\demo-ID`, "+ switch demo-ID", "+ NAT demo-ID", "+ route 10.77.8.0/24 on demo-ID",

@@ -15,6 +15,7 @@ import (
 	"github.com/kdomanski/iso9660"
 
 	"github.com/hybrid-e2e/hybrid-e2e/infra/internal/remote"
+	"github.com/hybrid-e2e/hybrid-e2e/internal/require"
 )
 
 var nameServers = []netip.Addr{netip.MustParseAddr("192.0.2.53"), netip.MustParseAddr("192.0.2.54")}
@@ -22,20 +23,20 @@ var nameServers = []netip.Addr{netip.MustParseAddr("192.0.2.53"), netip.MustPars
 func TestTheSeedIsWhatNoCloudLooksFor(t *testing.T) {
 	p := newPlatform(t)
 	seed, err := p.seed(nameServers)
-	must(t, err)
+	require.OK(t, err)
 	image, err := iso9660.OpenImage(bytes.NewReader(seed))
-	must(t, err)
+	require.OK(t, err)
 	if label, err := image.Label(); err != nil || label != "CIDATA" {
 		t.Errorf("the label is %q: %v", label, err)
 	}
 	root, err := image.RootDir()
-	must(t, err)
+	require.OK(t, err)
 	children, err := root.GetChildren()
-	must(t, err)
+	require.OK(t, err)
 	files := map[string]string{}
 	for _, child := range children {
 		text, err := io.ReadAll(child.Reader())
-		must(t, err)
+		require.OK(t, err)
 		files[child.Name()] = strings.Join(strings.Fields(string(text)), " ")
 	}
 	for name, want := range map[string]string{
@@ -52,7 +53,7 @@ func TestTheSeedIsWhatNoCloudLooksFor(t *testing.T) {
 
 func TestTheRouterIsSetUpOnce(t *testing.T) {
 	fakes, err := os.ReadFile("testdata/ubuntu.sh")
-	must(t, err)
+	require.OK(t, err)
 	p := newPlatform(t)
 	p.cfg.HyperV.DNS = nameServers
 	state, cloudInit, done := t.TempDir(), "1", ""
@@ -77,7 +78,7 @@ start dnsmasq --conf-file=/dev/null --port=0 --interface=eth0 --dhcp-authoritati
 		`--dhcp-option=option:router,10.77.0.10 --dhcp-option=option:dns-server,192.0.2.53,192.0.2.54 ` +
 		`--dhcp-host=02:00:0a:4d:00:15,10.77.0.21 --dhcp-host=02:00:0a:4d:00:16,10.77.0.22
 `, ""} {
-		must(t, p.routerStep().Run(t.Context()))
+		require.OK(t, p.routerStep().Run(t.Context()))
 		if diff := cmp.Diff(want, done); diff != "" {
 			t.Errorf("the script's work differs (-want +got):\n%s", diff)
 		}

@@ -15,6 +15,7 @@ import (
 	"github.com/hybrid-e2e/hybrid-e2e/infra/internal/powershell/pwshtest"
 	"github.com/hybrid-e2e/hybrid-e2e/infra/internal/provision"
 	"github.com/hybrid-e2e/hybrid-e2e/infra/internal/remote"
+	"github.com/hybrid-e2e/hybrid-e2e/internal/require"
 )
 
 const (
@@ -61,21 +62,7 @@ func (f *fixture) stages() []func(context.Context) error {
 func (f *fixture) up(t *testing.T) {
 	t.Helper()
 	for _, stage := range f.stages() {
-		must(t, stage(t.Context()))
-	}
-}
-
-func must(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
-
-func wantError(t *testing.T, err error, want string) {
-	t.Helper()
-	if err == nil || !strings.Contains(err.Error(), want) {
-		t.Errorf("got the error %v, want one with %q", err, want)
+		require.OK(t, stage(t.Context()))
 	}
 }
 
@@ -141,12 +128,12 @@ func unfitMachines(t *testing.T, f *fixture) {
 		`Write-FakeFile C:\etc\kubernetes\kubelet.conf other`: "a kubelet that hybrid-e2e did not install",
 	} {
 		f.Reset(t)
-		must(t, f.node.Check(t.Context()))
+		require.OK(t, f.node.Check(t.Context()))
 		f.Eval(t, change)
 		before := f.State(t)
-		wantError(t, f.node.Check(t.Context()), want)
-		wantError(t, f.node.Prepare(t.Context()), want)
-		must(t, f.node.Reset(t.Context()))
+		require.Error(t, f.node.Check(t.Context()), want)
+		require.Error(t, f.node.Prepare(t.Context()), want)
+		require.OK(t, f.node.Reset(t.Context()))
 		f.WantState(t, "after "+change, before)
 	}
 }
@@ -159,7 +146,7 @@ func badDownloads(t *testing.T, f *fixture) {
 		{"$Web.Remove('" + kubelet + ".sha256')", "404"},
 	} {
 		f.Eval(t, fault.change)
-		wantError(t, f.node.Prepare(t.Context()), fault.want)
+		require.Error(t, f.node.Prepare(t.Context()), fault.want)
 		f.Want(t, `Get-ChildItem C:\k -File`, "")
 	}
 }
@@ -170,48 +157,48 @@ func otherVersions(t *testing.T, f *fixture) {
 	f.up(t)
 	f.node.cfg.Kubernetes.Version, f.node.cfg.Windows.Containerd, f.node.cfg.Windows.PauseImage = "v1.36.2", "2.2.1", "example.test/pause:1"
 	f.node.name = "renamed"
-	must(t, f.node.Prepare(t.Context()))
+	require.OK(t, f.node.Prepare(t.Context()))
 	f.Want(t, `Read-FakeFile C:\k\kubelet.exe; Read-FakeFile 'C:\Program Files\containerd\ctr.exe'`, "kubelet v1.36.2,containerd 2.2.1")
 	f.Want(t, "(Read-FakeFile '"+toml+"').Contains('example.test/pause:1'); Read-FakeFile '"+toml+".before-hybrid-e2e'", "True,the owner's")
 	f.Want(t, "$Fake.Services.Values.Status; $Fake.Services.kubelet.PathName.Contains('=renamed')", "Running,Running,True")
 }
 
 func failedAndLaterJoins(t *testing.T, f *fixture) {
-	must(t, f.node.Prepare(t.Context()))
+	require.OK(t, f.node.Prepare(t.Context()))
 	expired := f.join
 	expired.Token = "expire.0123456789fedcba"
-	wantError(t, f.node.Join(t.Context(), expired), "the token [redacted] is not valid")
+	require.Error(t, f.node.Join(t.Context(), expired), "the token [redacted] is not valid")
 	if strings.Contains(fmt.Sprint(f.State(t)), expired.Token) {
 		t.Error("a failed join left the token in a file")
 	}
 	for _, f.join.CACertHash = range []string{"sha256:aaaa", "sha256:bbbb"} {
-		must(t, f.node.Join(t.Context(), f.join))
+		require.OK(t, f.node.Join(t.Context(), f.join))
 		f.Want(t, "$Fake.Cluster", f.join.CACertHash)
 	}
-	wantError(t, f.node.Pull(t.Context(), []string{"example.test/missing:1"}), "pulling example.test/missing:1 on windows-1")
+	require.Error(t, f.node.Pull(t.Context(), []string{"example.test/missing:1"}), "pulling example.test/missing:1 on windows-1")
 }
 
 func underlayFaults(t *testing.T, f *fixture) {
 	unrouted := f.join
 	unrouted.Route = nil
-	wantError(t, f.node.Reach(t.Context(), unrouted), "cannot connect to the API server at 10.77.8.2:6443")
+	require.Error(t, f.node.Reach(t.Context(), unrouted), "cannot connect to the API server at 10.77.8.2:6443")
 
-	must(t, f.node.Reach(t.Context(), f.join))
+	require.OK(t, f.node.Reach(t.Context(), f.join))
 	f.Eval(t, `$Fake.Adapters["vEthernet (Ethernet0 2) 'x'"] = $Fake.Addresses[0].InterfaceIndex = 12; $Fake.Routes = @($Fake.Routes[0])`)
 	f.join.ControlPlaneAddress = netip.MustParseAddr("10.77.8.3")
-	must(t, f.node.Reach(t.Context(), f.join))
+	require.OK(t, f.node.Reach(t.Context(), f.join))
 	f.Want(t, "$Fake.Routes[1].InterfaceAlias", "vEthernet (Ethernet0 2) 'x'")
 	f.Want(t, "(Get-Content "+hostsFile+") -match 'demo'", "10.77.8.3 demo-control-plane # hybrid-e2e")
 
 	f.Eval(t, "Write-FakeFile "+hostsFile+" '172.18.0.2 demo-control-plane'")
-	wantError(t, f.node.Reach(t.Context(), f.join), "resolves to '172.18.0.2', not 10.77.8.3")
+	require.Error(t, f.node.Reach(t.Context(), f.join), "resolves to '172.18.0.2', not 10.77.8.3")
 }
 
 func antreaAndReset(t *testing.T, f *fixture) {
 	f.node.cfg.CNI.Name = config.Antrea
 	bare := f.State(t)
 	f.Eval(t, "$Fake.SecureBoot = $true")
-	wantError(t, f.node.Prepare(t.Context()), "needs Secure Boot to be off")
+	require.Error(t, f.node.Prepare(t.Context()), "needs Secure Boot to be off")
 	f.Eval(t, "$Fake.SecureBoot = $false")
 	f.up(t)
 	f.Want(t, "$Fake.OptionalFeatures['Microsoft-Hyper-V', 'Microsoft-Hyper-V-Online']; $Fake.Settings.TESTSIGNING", "Enabled,Disabled,ON")
@@ -219,7 +206,7 @@ func antreaAndReset(t *testing.T, f *fixture) {
 
 	f.Eval(t, `Write-FakeFile C:\etc\cni\net.d\10-antrea.conflist '{}'`)
 	for range 2 {
-		must(t, f.node.Reset(t.Context()))
+		require.OK(t, f.node.Reset(t.Context()))
 	}
 	state := f.State(t)
 	for _, key := range []string{hostsFile, "$Fake.Routes", "$Fake.Rules", "$Fake.Profiles", "$Fake.Cluster"} {
@@ -239,7 +226,7 @@ func TestAFailureAtEachCallIsCuredByRunningAgain(t *testing.T) {
 	var want []map[string]string
 	var calls []string
 	for _, stage := range append(clean.stages(), clean.node.Reset) {
-		must(t, stage(t.Context()))
+		require.OK(t, stage(t.Context()))
 		want, calls = append(want, clean.State(t)), append(calls, clean.Calls(t)...)
 	}
 
@@ -271,7 +258,7 @@ func (u *unreachable) Send(context.Context, string) (string, error) {
 func TestWaitingForWindowsEnds(t *testing.T) {
 	shell := &unreachable{err: fmt.Errorf("dialling: %w", remote.ErrHostKey)}
 	node := New(config.Default(), "windows-1", netip.MustParseAddr("192.0.2.21"), shell)
-	wantError(t, node.Prepare(t.Context()), "not trusted")
+	require.Error(t, node.Prepare(t.Context()), "not trusted")
 	if shell.attempts != 1 {
 		t.Errorf("an untrusted host was tried %d times", shell.attempts)
 	}
@@ -279,6 +266,6 @@ func TestWaitingForWindowsEnds(t *testing.T) {
 	shell.err = fmt.Errorf("connection refused")
 	node.Waits.Boot = 10 * time.Millisecond
 	err := node.Prepare(t.Context())
-	wantError(t, err, "waiting for Windows on windows-1: not done after 10ms")
-	wantError(t, err, "connection refused")
+	require.Error(t, err, "waiting for Windows on windows-1: not done after 10ms")
+	require.Error(t, err, "connection refused")
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/BurntSushi/toml"
 
 	"github.com/hybrid-e2e/hybrid-e2e/infra/config"
+	"github.com/hybrid-e2e/hybrid-e2e/internal/require"
 )
 
 func TestContainerdGetsTheKeysOfItsVersion(t *testing.T) {
@@ -26,10 +27,10 @@ func TestContainerdGetsTheKeysOfItsVersion(t *testing.T) {
 		cfg := config.Default()
 		cfg.Windows.Containerd = release
 		settings, err := containerdSettings(cfg)
-		must(t, err)
+		require.OK(t, err)
 		var file struct{ Version int }
 		decoded, err := toml.Decode(settings.Config, &file)
-		must(t, err)
+		require.OK(t, err)
 		lacks := func(key string) bool { return !decoded.IsDefined(strings.Split(key, "/")...) }
 		// containerd refuses a file that has both bin_dir and bin_dirs.
 		if file.Version != want.version || slices.ContainsFunc(want.keys, lacks) || strings.Count(settings.Config, "bin_dir") != 1 {

@@ -20,17 +20,11 @@ import (
 	"github.com/hybrid-e2e/hybrid-e2e/internal/cluster"
 	"github.com/hybrid-e2e/hybrid-e2e/internal/collect/bundle"
 	"github.com/hybrid-e2e/hybrid-e2e/internal/diagnose"
+	"github.com/hybrid-e2e/hybrid-e2e/internal/require"
 	"github.com/hybrid-e2e/hybrid-e2e/reports"
 )
 
 const noSourceVIP = "unable to create proxier: source-vip flag not set\n"
-
-func must(t testing.TB, errs ...error) {
-	t.Helper()
-	if err := errors.Join(errs...); err != nil {
-		t.Fatal(err)
-	}
-}
 
 func write(w io.Writer, text string) error {
 	_, err := io.WriteString(w, text)
@@ -40,7 +34,7 @@ func write(w io.Writer, text string) error {
 func gzipped(t testing.TB, data []byte) []byte {
 	var archive bytes.Buffer
 	w := gzip.NewWriter(&archive)
-	must(t, write(w, string(data)), w.Close())
+	require.OK(t, write(w, string(data)), w.Close())
 	return archive.Bytes()
 }
 
@@ -49,9 +43,9 @@ func tarred(t testing.TB, files ...string) []byte {
 	var archive bytes.Buffer
 	w := tar.NewWriter(&archive)
 	for i := 0; i < len(files); i += 2 {
-		must(t, w.WriteHeader(&tar.Header{Name: files[i], Size: int64(len(files[i+1]))}), write(w, files[i+1]))
+		require.OK(t, w.WriteHeader(&tar.Header{Name: files[i], Size: int64(len(files[i+1]))}), write(w, files[i+1]))
 	}
-	must(t, w.Close())
+	require.OK(t, w.Close())
 	return archive.Bytes()
 }
 
@@ -59,8 +53,8 @@ func zipped(t testing.TB, name, text string) []byte {
 	var archive bytes.Buffer
 	w := zip.NewWriter(&archive)
 	file, err := w.Create(name)
-	must(t, err)
-	must(t, write(file, text), w.Close())
+	require.OK(t, err)
+	require.OK(t, write(file, text), w.Close())
 	return archive.Bytes()
 }
 
@@ -71,7 +65,7 @@ func failedRun(t testing.TB) (*diagnose.Snapshot, []byte) {
 		Logs:  []diagnose.Log{{Source: "kube-proxy", Node: "win-1", Lines: []diagnose.LogLine{{Text: noSourceVIP}, {Text: "x failed (add): no sprocket"}}}},
 	}
 	var archive bytes.Buffer
-	must(t, bundle.Write(&archive, snapshot))
+	require.OK(t, bundle.Write(&archive, snapshot))
 	return snapshot, archive.Bytes()
 }
 
@@ -79,7 +73,7 @@ func folderOf(t *testing.T, files map[string]string) string {
 	root := t.TempDir()
 	for name, text := range files {
 		path := filepath.Join(root, name)
-		must(t, os.MkdirAll(filepath.Dir(path), 0o700), os.WriteFile(path, []byte(text), 0o600))
+		require.OK(t, os.MkdirAll(filepath.Dir(path), 0o700), os.WriteFile(path, []byte(text), 0o600))
 	}
 	return root
 }
@@ -91,17 +85,17 @@ func TestABundleGivesTheFindingsOfItsRunInAnyWrapping(t *testing.T) {
 		t.Fatalf("the run has %+v", want)
 	}
 	var report bytes.Buffer
-	must(t, reports.WriteFindingsJSON(&report, want))
+	require.OK(t, reports.WriteFindingsJSON(&report, want))
 	unpacked := map[string]string{}
 	plain, err := gzip.NewReader(bytes.NewReader(archive))
-	must(t, err)
+	require.OK(t, err)
 	for files := tar.NewReader(plain); ; {
 		header, err := files.Next()
 		if err != nil {
 			break
 		}
 		text, err := io.ReadAll(files)
-		must(t, err)
+		require.OK(t, err)
 		unpacked[header.Name] = string(text)
 	}
 	for name, files := range map[string]map[string]string{
@@ -145,11 +139,11 @@ func TestFoldersAndArchivesOfLogsAreReadWhole(t *testing.T) {
 
 func TestBadInputIsNamed(t *testing.T) {
 	var huge bytes.Buffer
-	must(t, tar.NewWriter(&huge).WriteHeader(&tar.Header{Name: "big.log", Size: MaxUnpacked + 1}))
+	require.OK(t, tar.NewWriter(&huge).WriteHeader(&tar.Header{Name: "big.log", Size: MaxUnpacked + 1}))
 	var hugeZip bytes.Buffer
 	w := zip.NewWriter(&hugeZip)
 	_, err := w.CreateRaw(&zip.FileHeader{Name: "big.log", UncompressedSize64: MaxUnpacked + 1})
-	must(t, err, w.Close())
+	require.OK(t, err, w.Close())
 	nested := []byte(noSourceVIP)
 	for range maxDepth + 1 {
 		nested = gzipped(t, nested)

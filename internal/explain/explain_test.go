@@ -10,6 +10,7 @@ import (
 
 	"golang.org/x/text/encoding/unicode"
 
+	"github.com/hybrid-e2e/hybrid-e2e/internal/require"
 	"github.com/hybrid-e2e/hybrid-e2e/reports/result"
 )
 
@@ -176,7 +177,7 @@ func FuzzRun(f *testing.F) {
 
 func TestTheManualsExampleOfRulesWorks(t *testing.T) {
 	manual, err := os.ReadFile("../../docs/explain.md")
-	must(t, err)
+	require.OK(t, err)
 	_, example, _ := strings.Cut(string(manual), "```yaml\n")
 	example, _, _ = strings.Cut(example, "```")
 	options := Options{

@@ -19,6 +19,7 @@ import (
 	"github.com/hybrid-e2e/hybrid-e2e/fixtures"
 	"github.com/hybrid-e2e/hybrid-e2e/internal/agent"
 	"github.com/hybrid-e2e/hybrid-e2e/internal/probe"
+	"github.com/hybrid-e2e/hybrid-e2e/internal/require"
 	"github.com/hybrid-e2e/hybrid-e2e/reports/result"
 )
 
@@ -31,21 +32,21 @@ func TestTheRealImagesRunOurPods(t *testing.T) {
 		t.Fatalf("this test needs Docker with Windows containers, not %s", host[0])
 	}
 	build, err := strconv.Atoi(host[2])
-	must(t, err)
+	require.OK(t, err)
 	node, blueprint := &fixtures.Node{Name: "runner", OS: result.Windows, Build: build}, fixtures.Blueprint{RunID: "docker"}
 	courier := &probe.Courier{Stall: time.Minute}
 
 	client := start(t, blueprint.ClientPod(node, fixtures.Client))
 	installed, err := courier.Deliver(t.Context(), client, probe.Homes)
-	must(t, err)
+	require.OK(t, err)
 	t.Logf("the agent is at %s", installed.Path)
 	vantage := probe.NewFleet(t.Context(), 1).Vantage(probe.Launch(client, installed.Path), probe.NewWindowsBudget())
 
 	t.Run("the backend becomes the agent and serves", func(t *testing.T) {
 		backend := start(t, blueprint.BackendPod(node, fixtures.Backend))
 		installed, err := courier.Deliver(t.Context(), backend, probe.Homes)
-		must(t, err)
-		must(t, courier.Announce(t.Context(), backend, installed))
+		require.OK(t, err)
+		require.OK(t, courier.Announce(t.Context(), backend, installed))
 		web := backend.address(agent.HTTPPort)
 		await(t, vantage, agent.Request{Kind: agent.KindHTTP, Address: web, Path: "/"}, agent.OK, backend.pod)
 		await(t, vantage, agent.Request{Kind: agent.KindUDP, Address: backend.address(agent.UDPPort)}, agent.OK, backend.pod)
@@ -59,7 +60,7 @@ func TestTheRealImagesRunOurPods(t *testing.T) {
 	})
 	t.Run("IIS serves its pod's name", func(t *testing.T) {
 		pod, err := blueprint.IISPod(node)
-		must(t, err)
+		require.OK(t, err)
 		iis := start(t, pod)
 		for _, path := range []string{pod.Spec.Containers[0].ReadinessProbe.HTTPGet.Path, "/", "/iis/"} {
 			await(t, vantage, agent.Request{Kind: agent.KindHTTP, Address: iis.address(fixtures.IISPort), Path: path}, agent.OK, iis.pod)
@@ -93,7 +94,7 @@ func start(t *testing.T, pod *corev1.Pod) container {
 	for _, mount := range spec.VolumeMounts {
 		// Like the kubelet's folder, this one inherits the permissions of C:\.
 		emptyDir, err := os.MkdirTemp(`C:\`, "hybrid-e2e-test-")
-		must(t, err)
+		require.OK(t, err)
 		t.Cleanup(func() { _ = os.RemoveAll(emptyDir) })
 		args = append(args, "--volume", emptyDir+":C:"+strings.ReplaceAll(mount.MountPath, "/", `\`))
 	}
@@ -134,11 +135,4 @@ func docker(t *testing.T, args ...string) string {
 		t.Fatalf("%s: %v\n%s", cmd, err, &stderr)
 	}
 	return strings.TrimSpace(string(output))
-}
-
-func must(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
 }

@@ -1,7 +1,6 @@
 package guest
 
 import (
-	"errors"
 	"net"
 	"os"
 	"path/filepath"
@@ -14,27 +13,21 @@ import (
 
 	"github.com/hybrid-e2e/hybrid-e2e/infra/internal/ledger"
 	"github.com/hybrid-e2e/hybrid-e2e/infra/internal/remote"
+	"github.com/hybrid-e2e/hybrid-e2e/internal/require"
 )
-
-func must(t *testing.T, errs ...error) {
-	t.Helper()
-	if err := errors.Join(errs...); err != nil {
-		t.Fatal(err)
-	}
-}
 
 func TestTheLoginFitsWhatTheVMIsGiven(t *testing.T) {
 	book := ledger.At(filepath.Join(t.TempDir(), "cluster"))
-	must(t, book.Open())
+	require.OK(t, book.Open())
 	defer book.Close()
 	text, configErr := CloudConfig(book)
 	login, loginErr := Login(book, "192.0.2.10")
-	must(t, configErr, loginErr)
+	require.OK(t, configErr, loginErr)
 	var given struct {
 		Authorized []string          `yaml:"ssh_authorized_keys"`
 		HostKeys   map[string]string `yaml:"ssh_keys"`
 	}
-	must(t, yaml.Unmarshal(text, &given))
+	require.OK(t, yaml.Unmarshal(text, &given))
 	if !strings.HasPrefix(string(text), "#cloud-config\n") {
 		t.Error("cloud-init would ignore user data without its header")
 	}
@@ -43,8 +36,8 @@ func TestTheLoginFitsWhatTheVMIsGiven(t *testing.T) {
 	trusted, hostsErr := knownhosts.New(login.KnownHostsFile)
 	private, readErr := os.ReadFile(login.KeyFile)
 	public, publicErr := remote.PublicKey(private)
-	must(t, keyErr, hostsErr, readErr, publicErr)
-	must(t, trusted("192.0.2.10:22", &net.TCPAddr{}, hostKey.PublicKey()))
+	require.OK(t, keyErr, hostsErr, readErr, publicErr)
+	require.OK(t, trusted("192.0.2.10:22", &net.TCPAddr{}, hostKey.PublicKey()))
 	if login.TrustFirstUse || len(given.Authorized) != 1 || given.Authorized[0] != public {
 		t.Errorf("the VM admits %q, and the login has %q", given.Authorized, public)
 	}

@@ -2,10 +2,11 @@ package ledger
 
 import (
 	"errors"
-	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
+
+	"github.com/hybrid-e2e/hybrid-e2e/internal/atomicfile"
 )
 
 // Path returns the path of a file in the ledger's folder, which only its owner can read.
@@ -13,17 +14,8 @@ func (l *Ledger) Path(name string) string { return filepath.Join(l.dir, name) }
 
 // WriteFile replaces a private file in the folder. A crash leaves the old content or the new.
 func (l *Ledger) WriteFile(name string, content []byte) error {
-	file, err := os.CreateTemp(l.dir, name+".*")
-	if err != nil {
-		return fmt.Errorf("writing %s: %w", l.Path(name), err)
-	}
-	_, err = file.Write(content)
-	if err = errors.Join(err, file.Sync(), file.Close()); err == nil {
-		err = os.Rename(file.Name(), l.Path(name))
-	}
-	if err != nil {
-		os.Remove(file.Name())
-		return fmt.Errorf("writing %s: %w", l.Path(name), err)
+	if err := atomicfile.WritePrivate(l.Path(name), atomicfile.Content(content)); err != nil {
+		return err
 	}
 	if folder, err := os.Open(l.dir); err == nil {
 		// This makes the rename outlast a power cut. Windows refuses it, and does not need it.

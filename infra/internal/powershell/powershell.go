@@ -9,7 +9,6 @@ import (
 	"embed"
 	"encoding/base64"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"path"
 	"regexp"
@@ -131,10 +130,4 @@ func (r *reply[R]) parse(output string) error {
 		return fmt.Errorf("reading PowerShell's reply: %w", err)
 	}
 	return nil
-}
-
-// Raised tells whether err came from a script itself, not from the way to it.
-func Raised(err error) bool {
-	var raised *Error
-	return errors.As(err, &raised)
 }

@@ -53,12 +53,17 @@ func TestValuesStayDataAndOffTheCommandLine(t *testing.T) {
 	}
 
 	err = showValue.Do(t.Context(), shell, value{Text: strings.Repeat("noise ", 2000) + "bad token s3cret\x1b[2J", Fail: true}, "s3cret", "")
-	if !powershell.Raised(err) || !strings.HasSuffix(err.Error(), `bad token [redacted]\x1b[2J`) || len(err.Error()) > 2100 {
+	if !raisedByScript(err) || !strings.HasSuffix(err.Error(), `bad token [redacted]\x1b[2J`) || len(err.Error()) > 2100 {
 		t.Errorf("want the clean end of the script's message, got %v", err)
 	}
 	if machine.line != first {
 		t.Error("the command line depends on the parameters")
 	}
+}
+
+func raisedByScript(err error) bool {
+	var raised *powershell.Error
+	return errors.As(err, &raised)
 }
 
 type canned struct {
@@ -80,7 +85,7 @@ func TestReplies(t *testing.T) {
 		"reading PowerShell's reply":                                 {output: "[reply AAAA]"},
 		"connection lost":                                            {output: helloReply, err: errors.New("connection lost")},
 	} {
-		if err := showValue.Do(t.Context(), shell, value{}); err == nil || !strings.Contains(err.Error(), want) || powershell.Raised(err) {
+		if err := showValue.Do(t.Context(), shell, value{}); err == nil || !strings.Contains(err.Error(), want) || raisedByScript(err) {
 			t.Errorf("got %v, want an error of the transport with %q", err, want)
 		}
 	}

@@ -9,8 +9,6 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
-	"os"
-	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
@@ -18,6 +16,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
+	"github.com/hybrid-e2e/hybrid-e2e/internal/atomicfile"
 	"github.com/hybrid-e2e/hybrid-e2e/internal/cluster"
 	"github.com/hybrid-e2e/hybrid-e2e/internal/diagnose"
 	"github.com/hybrid-e2e/hybrid-e2e/internal/plaintext"
@@ -61,22 +60,7 @@ func Write(w io.Writer, snapshot *diagnose.Snapshot) error {
 
 // WriteFile is Write to a file, which appears whole or not at all, and which only its owner may read.
 func WriteFile(path string, snapshot *diagnose.Snapshot) error {
-	file, err := os.CreateTemp(filepath.Dir(path), ".bundle-*")
-	if err != nil {
-		return fmt.Errorf("writing the bundle %s: %w", path, err)
-	}
-	defer os.Remove(file.Name())
-	defer file.Close()
-	if err = write(file, snapshot); err == nil {
-		err = file.Close()
-	}
-	if err == nil {
-		err = os.Rename(file.Name(), path)
-	}
-	if err != nil {
-		return fmt.Errorf("writing the bundle %s: %w", path, err)
-	}
-	return nil
+	return atomicfile.WritePrivate(path, func(w io.Writer) error { return write(w, snapshot) })
 }
 
 type member struct {

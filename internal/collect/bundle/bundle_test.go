@@ -9,6 +9,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"runtime"
 	"strings"
 	"testing"
 	"time"
@@ -60,6 +61,9 @@ func TestABundleGivesBackItsSnapshot(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "bundle.tar.gz")
 	if err := WriteFile(path, example()); err != nil {
 		t.Fatal(err)
+	}
+	if info, err := os.Stat(path); err != nil || runtime.GOOS != "windows" && info.Mode().Perm() != 0o600 {
+		t.Errorf("others may read the bundle: %v, %v", info, err)
 	}
 	archive, err := os.ReadFile(path)
 	if err != nil {

@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"github.com/hybrid-e2e/hybrid-e2e/infra/lab/internal/layout"
+	"github.com/hybrid-e2e/hybrid-e2e/internal/atomicfile"
 	"github.com/hybrid-e2e/hybrid-e2e/internal/cluster"
 )
 
@@ -145,9 +146,5 @@ func Injected(dir layout.Dir) ([]string, error) {
 }
 
 func record(dir layout.Dir, names []string) error {
-	draft := dir.Path("faults.new")
-	if err := os.WriteFile(draft, []byte(strings.Join(names, "\n")), 0o644); err != nil {
-		return err
-	}
-	return os.Rename(draft, dir.Path("faults"))
+	return atomicfile.Write(dir.Path("faults"), atomicfile.Content([]byte(strings.Join(names, "\n"))))
 }
