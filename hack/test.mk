@@ -71,7 +71,7 @@ lint: tools ## golangci-lint, go vet for Linux and Windows, and actionlint
 
 BENCH := go test -count=1 -timeout 2h -run '^$$'
 
-bench: tools build ## The figures of docs/performance.md; takes an hour, or 20 minutes if FAULTS names one fault
+bench: tools build ## The figures of docs/performance.md; FAULTS narrows its longest part
 	$(BENCH) -benchtime 1x -bench '^BenchmarkScale/^500-' ./suites
 	$(BENCH) -benchtime 1x -bench '^BenchmarkScale/^5000-' ./suites
 	$(BENCH) -cpu 1 -benchtime 5x -bench '^BenchmarkLog' ./internal/explain
