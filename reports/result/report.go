@@ -36,8 +36,10 @@ type Report struct {
 	Interrupted bool      `json:"interrupted,omitempty"`
 	Run         Run       `json:"run"`
 	Cluster     Cluster   `json:"cluster"`
-	Specs       []Spec    `json:"specs"`
-	Findings    []Finding `json:"findings"`
+	// ClusterAfter is the environment after --during's command or the restarts.
+	ClusterAfter *Cluster  `json:"clusterAfter,omitempty"`
+	Specs        []Spec    `json:"specs"`
+	Findings     []Finding `json:"findings"`
 	// Timeline is what happened in the cluster while the specs ran.
 	Timeline []Event `json:"timeline,omitempty"`
 }
@@ -114,6 +116,8 @@ type Node struct {
 	Zone    string `json:"zone,omitempty"`
 	// Untested is why the node was left out, if it was.
 	Untested string `json:"untested,omitempty"`
+	// Excluded means that the user left the node out, by a selector or --max-nodes. Other untested nodes could not be tested.
+	Excluded bool `json:"excluded,omitempty"`
 }
 
 // HasStandIns tells whether any node only poses as Windows.
