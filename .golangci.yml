@@ -23,6 +23,8 @@ linters:
               desc: only e2e and cmd may know the provider, so that nothing else can learn which fault was injected
         leaves:
           files: ["**/reports/result/*.go", "**/internal/cluster/*.go", "!$test"]
+          list-mode: lax
+          allow: [github.com/hybrid-e2e/hybrid-e2e/internal/inputlimit]
           deny:
             - pkg: github.com/hybrid-e2e/hybrid-e2e
               desc: this package imports nothing of ours

@@ -11,7 +11,7 @@ export GOFLAGS := $(shell go env GOFLAGS) -trimpath
 export PATH := $(PATH):$(TOOLS)/bin
 
 # These reach the shell as variables and unexpanded, so a regular expression may hold quotes and dollar signs.
-SETTINGS := FOCUS SKIP PROFILE PROVIDER ARTIFACTS CONFIG
+SETTINGS := FOCUS SKIP PROFILE PROVIDER ARTIFACTS CONFIG ARGS
 unexport $(filter-out ARTIFACTS,$(SETTINGS))
 $(foreach name,$(SETTINGS),$(eval export E2E_$(name) := $$(value $(name))))
 export E2E_KUBECONFIG := $(if $(filter command line,$(origin KUBECONFIG)),$(value KUBECONFIG))
@@ -30,7 +30,7 @@ build: ## Write bin/hybrid-e2e, and the agents beside it
 		GOOS=$$os GOARCH=$$arch go build -ldflags '-s -w' -o "bin/agents/hybrid-e2e-agent-$$os-$$arch$$(GOOS=$$os go env GOEXE)" ./internal/agent/cmd || exit; \
 	done
 
-e2e: ## Run the suites; takes FOCUS, SKIP, PROFILE, PROVIDER, CONFIG, KUBECONFIG and ARTIFACTS
+e2e: ## Run the suites; takes FOCUS, SKIP, PROFILE, PROVIDER, CONFIG, KUBECONFIG, ARTIFACTS and ARGS
 	@hack/e2e.sh check
 	@$(MAKE) --no-print-directory build
 	@hack/e2e.sh run

@@ -1,4 +1,4 @@
-# The least that `hybrid-e2e run` needs, bound to the service account hybrid-e2e/hybrid-e2e.
+# The least that `hybrid-e2e run` and `cleanup` need, bound to the service account hybrid-e2e/hybrid-e2e.
 # A run works in a namespace that it makes, so the roles are cluster-wide. Whoever may create pods anywhere
 # can in effect do much more: grant this only for as long as the tests take.
 apiVersion: v1
@@ -19,12 +19,12 @@ metadata:
   name: hybrid-e2e-run
 rules:
   - {apiGroups: [""], resources: [nodes, events], verbs: [list, watch]}
-  - {apiGroups: [""], resources: [namespaces], verbs: [create, get, delete]}
+  - {apiGroups: [""], resources: [namespaces], verbs: [create, get, list, delete]}
   - {apiGroups: [""], resources: [pods, services], verbs: [create, get, list, watch]}
   - {apiGroups: [""], resources: [pods/exec], verbs: [create]}
   - {apiGroups: [""], resources: [pods/log], verbs: [get]}
   - {apiGroups: [apps], resources: [daemonsets], verbs: [list]}
-  - {apiGroups: [coordination.k8s.io], resources: [leases], verbs: [create, patch]}
+  - {apiGroups: [coordination.k8s.io], resources: [leases], verbs: [create, get, patch]}
   - {apiGroups: [networking.k8s.io], resources: [ingresses], verbs: [create, list, watch]}
   - {apiGroups: [networking.k8s.io], resources: [ingressclasses], verbs: [list]}
 ---

@@ -2,6 +2,7 @@ package e2e
 
 import (
 	"context"
+	"fmt"
 	"slices"
 
 	"k8s.io/client-go/rest"
@@ -27,35 +28,65 @@ func Diagnose(ctx context.Context, config *rest.Config) ([]result.Finding, error
 	return diagnose.Findings(snapshot), nil
 }
 
-// diagnose explains the first round that failed, while its fixtures are still there. A round that passed
-// is looked at too, since a warning is worth having, but its logs are left alone.
-func (r *round) diagnose(ctx context.Context, specs, controls []result.Spec) {
+// diagnose explains the first pass that failed, while its fixtures are still there. One that passed is looked at too,
+// without its logs, and gains a failed case if the cluster's network has a confirmed error all the same.
+func (r *round) diagnose(ctx context.Context, specs, controls []result.Spec) []result.Spec {
 	failed := slices.ContainsFunc(specs, func(spec result.Spec) bool { return spec.State == result.Failed || wasCut(spec) })
 	warned := slices.ContainsFunc(specs, func(spec result.Spec) bool { return len(spec.Warnings) > 0 })
-	if r.snapshot != nil || (!failed && !warned && r.number > 1) {
-		return
+	if between := r.number > 1 && r.number < r.Repeat && !r.afterDisruption; r.snapshot != nil || (between && !failed && !warned) {
+		return specs
 	}
-	r.report.Timeline = r.timeline()
-	run := &diagnose.Run{Namespace: r.env.Namespace(), Specs: specs, Controls: controls}
+	if !r.afterDisruption {
+		r.report.Timeline = nil
+	}
+	r.report.Timeline = append(r.report.Timeline, r.timeline()...)
 	if failed && ctx.Err() == nil {
 		r.progress.Note("looking for the cause")
 	}
+	snapshot := r.takeSnapshot(ctx, &diagnose.Run{Namespace: r.env.Namespace(), Specs: specs, Controls: controls}, failed)
+	findings := diagnose.Findings(snapshot)
+	if confirmed := slices.IndexFunc(findings, r.failsTheRun); confirmed >= 0 && result.VerdictOf(specs) != result.VerdictFail {
+		failure := setupFailure(diagnosisCase, fmt.Errorf("%s: %s", findings[confirmed].ID, findings[confirmed].Cause), false)
+		r.progress.Spec(failure)
+		specs, failed = append(specs, failure), true
+	}
+	if failed {
+		r.snapshot, r.report.Findings = snapshot, findings
+		return specs
+	}
+	// The warnings of an earlier pass still hold.
+	for _, finding := range findings {
+		if !slices.ContainsFunc(r.report.Findings, func(earlier result.Finding) bool { return earlier.ID == finding.ID }) {
+			r.report.Findings = append(r.report.Findings, finding)
+		}
+	}
+	return specs
+}
+
+// failsTheRun is true of a confirmed error, unless it is only about nodes that were not tested.
+func (r *round) failsTheRun(finding result.Finding) bool {
+	return finding.Severity == result.SeverityError && finding.Confidence == result.Confirmed &&
+		(len(finding.Nodes) == 0 || slices.ContainsFunc(finding.Nodes, func(node string) bool { return r.env.Untested[node] == "" }))
+}
+
+func (r *round) takeSnapshot(ctx context.Context, run *diagnose.Run, failed bool) *diagnose.Snapshot {
+	options := collect.Options{Run: run, PinContext: r.Context != "", SkipLogs: !failed}
+	if failed && r.WindowsState {
+		options.Extend = func(snapshot *diagnose.Snapshot) {
+			// It fails only on an interrupt, and the snapshot is whole without it.
+			_ = windowsstate.Add(ctx, r.target, snapshot, windowsstate.Options{Image: r.images.HostProcess(), RunID: r.env.RunID, Progress: r.Progress})
+		}
+	}
 	taking, cancel := context.WithTimeout(ctx, r.env.Waits.Diagnosis)
 	defer cancel()
-	snapshot, err := collect.Take(taking, r.target, collect.Options{Run: run, PinContext: r.Context != "", SkipLogs: !failed})
-	if err != nil {
-		if ctx.Err() == nil {
-			r.progress.Note("diagnosis has only the run's own results to go on: " + err.Error())
-		}
-		snapshot = r.watchedSnapshot(run)
-	} else if failed && r.WindowsState {
-		// It fails only on an interrupt, and the snapshot is whole without it.
-		_ = windowsstate.Add(ctx, r.target, snapshot, windowsstate.Options{Image: r.images.HostProcess(), RunID: r.env.RunID, Progress: r.Progress})
+	snapshot, err := collect.Take(taking, r.target, options)
+	if err == nil {
+		return snapshot
 	}
-	r.report.Findings = diagnose.Findings(snapshot)
-	if failed {
-		r.snapshot = snapshot
+	if ctx.Err() == nil {
+		r.progress.Note("diagnosis has only the run's own results to go on: " + err.Error())
 	}
+	return r.watchedSnapshot(run)
 }
 
 // watchedSnapshot needs no request, so it serves after an interrupt or when the API server has gone.

@@ -4,6 +4,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"time"
@@ -27,6 +29,8 @@ type Disruption struct {
 	Nodes []string
 	// RestartNode is a shell command that restarts the node named in the variable NODE.
 	RestartNode string
+	// RestartHNS allows the restart of HNS, which is known to cut off the running pods of its node.
+	RestartHNS bool
 }
 
 func (d Disruption) check() error {
@@ -53,7 +57,7 @@ func (r *round) allowDisruption() error {
 			return exit.Usage(fmt.Errorf("the cluster has no node %q to disrupt", name))
 		}
 	}
-	allowed := &suites.Disruption{Nodes: given.Nodes, MaxOutage: given.MaxOutage}
+	allowed := &suites.Disruption{Nodes: given.Nodes, MaxOutage: given.MaxOutage, RestartHNS: given.RestartHNS}
 	if given.During != "" {
 		allowed.During = suites.Command{Shown: redact.Text(given.During), Run: func(ctx context.Context, _ string) error {
 			return r.runCommand(ctx, inShell(given.During))
@@ -73,12 +77,16 @@ func (r *round) allowDisruption() error {
 	return nil
 }
 
+// runCommand gives the command a kubeconfig that holds only the tested context, so that it cannot act on another cluster.
 func (r *round) runCommand(ctx context.Context, argv []string, variables ...string) error {
-	if r.kubeconfig != "" {
-		variables = append(variables, "KUBECONFIG="+r.kubeconfig)
+	dir, err := os.MkdirTemp("", "hybrid-e2e-")
+	if err != nil {
+		return fmt.Errorf("writing the command's kubeconfig: %w", err)
 	}
-	if r.RESTConfig == nil {
-		variables = append(variables, "KUBE_CONTEXT="+r.target.Context)
+	defer os.RemoveAll(dir)
+	path := filepath.Join(dir, "kubeconfig")
+	if err := r.target.WriteKubeconfig(path); err != nil {
+		return fmt.Errorf("writing the command's kubeconfig: %w", err)
 	}
-	return runCommand(ctx, argv, variables, r.progress.Note)
+	return runCommand(ctx, argv, append(variables, "KUBECONFIG="+path, "KUBE_CONTEXT="+r.target.Context), r.progress.Note)
 }

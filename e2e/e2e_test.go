@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"slices"
+	"strconv"
 	"testing"
 
 	"github.com/onsi/ginkgo/v2"
@@ -13,6 +14,7 @@ import (
 	"k8s.io/kubernetes/test/e2e/framework"
 
 	"github.com/hybrid-e2e/hybrid-e2e/e2e"
+	"github.com/hybrid-e2e/hybrid-e2e/internal/interrupt"
 	"github.com/hybrid-e2e/hybrid-e2e/reports"
 	"github.com/hybrid-e2e/hybrid-e2e/suites"
 )
@@ -30,6 +32,13 @@ func TestMain(m *testing.M) {
 	flag.StringVar(&options.Outside, "outside", "", "local, none, ssh://HOST or exec:COMMAND")
 	flag.BoolVar(&options.HostNetwork, "host-network", false, "allow pods in the network of Linux nodes")
 	flag.BoolVar(&options.Strict, "strict", false, "fail if the cluster lacks what a spec needs")
+	flag.BoolFunc("yes", "allow the restarts of the disruptive profile on an existing cluster", func(text string) error {
+		yes, err := strconv.ParseBool(text)
+		if yes {
+			options.Confirm = func() bool { return true }
+		}
+		return err
+	})
 	// Windows jobs pass these, which e2e.test declares outside the framework. Nothing here needs them.
 	for _, name := range []string{"e2e-verify-service-account", "prepull-images", "dump-logs-on-failure", "disable-log-dump"} {
 		if flag.Lookup(name) == nil {
@@ -50,7 +59,7 @@ func TestE2E(t *testing.T) {
 	}
 	// The environment alone never chooses a cluster, or `go test ./...` could test production.
 	if !slices.ContainsFunc(given, func(name string) bool { return name == "kubeconfig" || name == "context" || name == "provider" }) {
-		t.Skip("no cluster was named: pass -args --kubeconfig=FILE, or -args --provider=lab")
+		t.Fatal("no cluster was named: pass -args --kubeconfig=FILE, or -args --provider=lab")
 	}
 	// Any other provider, such as azure or skeleton, names the cloud of an existing cluster, as it does for e2e.test.
 	if context.Provider == "lab" {
@@ -65,7 +74,9 @@ func TestE2E(t *testing.T) {
 		options.DNSDomain = context.ClusterDNSDomain
 	}
 	options.ReportDir, options.ReportPrefix = reports.DefaultDir(context.ReportDir), context.ReportPrefix
-	options.Progress, options.Summary = os.Stdout, os.Stdout
+	// Ginkgo itself hears only SIGINT and SIGTERM.
+	output := interrupt.Watch(interrupt.Self, os.Stdout)
+	options.Progress, options.Summary = output[0], output[0]
 
 	suite, reporter := ginkgo.GinkgoConfiguration()
 	if len(suite.FocusStrings) == 0 {

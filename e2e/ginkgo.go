@@ -30,21 +30,25 @@ import (
 func Describe(options func(context.Context) Options) bool {
 	return ginkgo.Describe("", ginkgo.Ordered, ginkgo.ContinueOnFailure, func() {
 		var (
-			chosen       Options
-			report       *result.Report
-			failureShown bool
-			judge        = gomega.NewGomega(ginkgo.Fail)
+			chosen Options
+			report *result.Report
+			judge  = gomega.NewGomega(ginkgo.Fail)
 		)
 		ginkgo.BeforeAll(func(ctx context.Context) {
 			chosen = options(ctx)
 			chosen.Progress, chosen.Summary = cmp.Or[io.Writer](chosen.Progress, ginkgo.GinkgoWriter), cmp.Or[io.Writer](chosen.Summary, ginkgo.GinkgoWriter)
-			var err error
-			chosen.selected, err = chosen.selectedByGinkgo()
+			shown, err := chosen.selectedByGinkgo()
 			judge.Expect(err).NotTo(gomega.HaveOccurred())
+			chosen.selected = suites.Choose(func(spec *suites.Spec) bool { return slices.Contains(shown, spec) })
 			report, err = Run(ctx, chosen)
 			judge.Expect(err).NotTo(gomega.HaveOccurred())
 			if report == nil {
 				ginkgo.Skip("this is a dry run")
+			}
+			// A failed set-up, a failed prerequisite that the focus leaves out, and a lack under Strict have no spec to fail.
+			// An AfterAll cannot do this: Ginkgo ignores its failure after a spec that was skipped.
+			if refusal := chosen.Accept(report); refusal != nil && !slices.ContainsFunc(report.Specs, failsAmong(shown)) {
+				ginkgo.Fail(failureText(withFailedSpecs(refusal.Error(), report), report))
 			}
 		}, ginkgo.GracePeriod(cleanupGrace))
 		for _, spec := range suites.All() {
@@ -54,26 +58,28 @@ func Describe(options func(context.Context) Options) bool {
 				case at < 0:
 					ginkgo.Skip("not selected, or the run ended before it")
 				case report.Specs[at].State == result.Failed:
-					failureShown = true
 					ginkgo.Fail(failureText(report.Specs[at].Message, report))
 				case report.Specs[at].State != result.Passed:
 					ginkgo.Skip(string(report.Specs[at].State) + ": " + report.Specs[at].Message)
 				}
 			})
 		}
-		// A failed set-up, or a failed prerequisite that the focus leaves out, has no spec to fail.
-		ginkgo.AfterAll(func() {
-			if report != nil && !failureShown && chosen.Accept(report) != nil {
-				message := chosen.Accept(report).Error()
-				for _, spec := range report.Specs {
-					if spec.State == result.Failed {
-						message += "\n" + spec.Name + ": " + spec.Message
-					}
-				}
-				ginkgo.Fail(failureText(message, report))
-			}
-		})
 	})
+}
+
+func failsAmong(specs []*suites.Spec) func(result.Spec) bool {
+	return func(outcome result.Spec) bool {
+		return outcome.State == result.Failed && slices.ContainsFunc(specs, func(spec *suites.Spec) bool { return spec.Name() == outcome.Name })
+	}
+}
+
+func withFailedSpecs(message string, report *result.Report) string {
+	for _, spec := range report.Specs {
+		if spec.State == result.Failed {
+			message += "\n" + spec.Name + ": " + spec.Message
+		}
+	}
+	return message
 }
 
 // An interrupted run still has to write its reports and remove its load balancers.
@@ -85,9 +91,9 @@ func failureText(message string, report *result.Report) string {
 	return plaintext.Clean(strings.TrimSpace(fmt.Sprint(redact.Text(message), "\n\n", text.String(), report.Notice)))
 }
 
-// selectedByGinkgo applies Ginkgo's filters as Ginkgo will, so that only what it is going to report gets probed.
+// selectedByGinkgo applies Ginkgo's filters as Ginkgo will, and returns the specs that it is going to report.
 func (o *Options) selectedByGinkgo() ([]*suites.Spec, error) {
-	allowed, err := suites.Filter{Profile: o.Profile, Focus: o.Focus, Skip: o.Skip, Labels: o.LabelFilter}.Select()
+	allowed, err := o.filter().Select()
 	if err != nil {
 		return nil, err
 	}
@@ -104,10 +110,10 @@ func (o *Options) selectedByGinkgo() ([]*suites.Spec, error) {
 	// If the first spec does not match by its own text, the focus matched the suite's description, and so takes all.
 	unfocused := !matches(config.FocusStrings, outer+current.LeafNodeText)
 	unlabelled := !hasLabels(current.Labels())
-	specs := suites.Choose(func(spec *suites.Spec) bool {
+	specs := slices.DeleteFunc(allowed, func(spec *suites.Spec) bool {
 		text, labels := outer+spec.Name(), slices.Concat(slices.Concat(current.ContainerHierarchyLabels...), spec.Labels())
-		return slices.Contains(allowed, spec) && (unlabelled || hasLabels(labels)) &&
-			(unfocused || matches(config.FocusStrings, text)) && !matches(config.SkipStrings, text)
+		skipped := matches(config.SkipStrings, text) || len(config.SkipStrings) > 0 && spec.SkippedBy(regexp.MustCompile(strings.Join(config.SkipStrings, "|")))
+		return skipped || !unlabelled && !hasLabels(labels) || !unfocused && !matches(config.FocusStrings, text)
 	})
 	if len(specs) == 0 {
 		return nil, errors.New("Ginkgo's filters select no spec of the profile")

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"maps"
 	"net/netip"
 	"slices"
 	"strings"
@@ -77,7 +78,8 @@ type Options struct {
 	ReportDir, ReportPrefix string
 	// DryRun prints the plan and stops. Run then returns no report.
 	DryRun bool
-	// Confirm, if set, is asked once the plan for an existing cluster has been printed.
+	// Confirm, if set, is asked once the plan for an existing cluster has been printed. Without it, a run that would
+	// restart anything there is refused.
 	Confirm func() bool
 	// Progress gets the plan and live progress, and Summary the end result. Either may be nil.
 	Progress, Summary io.Writer
@@ -123,6 +125,17 @@ func (i Images) List() ([]string, error) {
 	return append(images.List(fixtures.Builds), images.HostProcess()), err
 }
 
+// Warnings points out each mirror that applies to no image.
+func (i Images) Warnings() []string {
+	var warnings []string
+	for _, prefix := range slices.Sorted(maps.Keys(i.Mirrors)) {
+		if !fixtures.UsesMirror(prefix) {
+			warnings = append(warnings, "--mirror "+prefix+" matches no image, so it is not used: give a registry or a folder of those in `hybrid-e2e list images`")
+		}
+	}
+	return warnings
+}
+
 func (i Images) resolve() (fixtures.Images, error) {
 	images := fixtures.Images{Agent: i.Agent, Agnhost: i.Agnhost, IIS: i.IIS}
 	var err error
@@ -148,6 +161,10 @@ type checked struct {
 	outside outsideHost
 }
 
+func (o *Options) filter() suites.Filter {
+	return suites.Filter{Profile: o.Profile, Focus: o.Focus, Skip: o.Skip, Labels: o.LabelFilter}
+}
+
 // withOptIns adds the specs that an option asks for by itself, whatever the profile and filters.
 func (o *Options) withOptIns(specs []*suites.Spec) []*suites.Spec {
 	asked := map[result.Check]bool{
@@ -166,7 +183,7 @@ func (o *Options) check() (checked, error) {
 	c := checked{specs: o.selected, scope: cluster.Scope{Tolerate: o.Tolerate}}
 	var err error
 	if c.specs == nil {
-		if c.specs, err = (suites.Filter{Profile: o.Profile, Focus: o.Focus, Skip: o.Skip, Labels: o.LabelFilter}).Select(); err != nil {
+		if c.specs, err = o.filter().Select(); err != nil {
 			return c, err
 		}
 	}

@@ -13,6 +13,7 @@ import (
 	"github.com/hybrid-e2e/hybrid-e2e/infra"
 	"github.com/hybrid-e2e/hybrid-e2e/internal/exit"
 	"github.com/hybrid-e2e/hybrid-e2e/internal/plaintext"
+	"github.com/hybrid-e2e/hybrid-e2e/internal/redact"
 	"github.com/hybrid-e2e/hybrid-e2e/reports/result"
 	"github.com/hybrid-e2e/hybrid-e2e/suites"
 )
@@ -22,16 +23,21 @@ func (r *round) propose(ctx context.Context, outside outsideHost) error {
 	if err := r.checkPermissions(ctx, r.permissions(suites.Runnable(r.env, r.specs))); err != nil {
 		return err
 	}
+	if err := r.env.FindAgentPods(ctx, r.specs); err != nil {
+		return err
+	}
 	out := r.Progress
 	if r.DryRun {
 		out = r.Summary
 	}
 	for _, line := range r.plan(outside) {
-		fmt.Fprintln(out, plaintext.Clean(line))
+		fmt.Fprintln(out, plaintext.Clean(redact.Text(line)))
 	}
 	switch {
 	case r.DryRun:
 		return errPlanned
+	case r.usesExisting() && r.Confirm == nil && slices.ContainsFunc(suites.Runnable(r.env, r.specs), (*suites.Spec).IsRestart):
+		return exit.Usage(errUnconfirmed)
 	case r.usesExisting() && r.Confirm != nil && !r.Confirm() && ctx.Err() == nil:
 		return exit.Usage(errDeclined)
 	default:
@@ -68,7 +74,7 @@ func (r *round) plan(outside outsideHost) []string {
 	add := func(label, format string, args ...any) {
 		lines = append(lines, fmt.Sprintf("%-10s ", label)+fmt.Sprintf(format, args...))
 	}
-	add("Context", "%s (%s, Kubernetes %s)", r.target.Context, r.target.Config.Host, r.report.Cluster.KubernetesVersion)
+	add("Context", "%s (%s, Kubernetes %s)", r.target.Context, r.target.Server(), r.report.Cluster.KubernetesVersion)
 	add("Nodes", "%d Linux, %d Windows", len(env.Nodes(result.Linux)), len(env.Nodes(result.Windows)))
 	if r.report.Notice != "" {
 		add("", "%s", r.report.Notice)
@@ -109,6 +115,9 @@ func (r *round) plan(outside outsideHost) []string {
 			announced = append(announced, text)
 			add("Will", "%s", text)
 		}
+	}
+	if slices.ContainsFunc(suites.Runnable(env, r.specs), isDisruption) {
+		add("Will", "then run the other specs again, in a new namespace")
 	}
 	if r.WindowsState {
 		add("Will", "after a failure, run a HostProcess pod on the Windows nodes to read their state")

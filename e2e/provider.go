@@ -37,7 +37,7 @@ func (o *Options) newProvider(progress io.Writer) (infra.Provider, error) {
 
 func (o *Options) connect(provided *infra.Cluster) (*cluster.Cluster, error) {
 	if o.RESTConfig != nil {
-		return cluster.New(o.RESTConfig, o.RESTConfig.Host)
+		return cluster.New(o.RESTConfig, "")
 	}
 	return cluster.Kubeconfig{Path: provided.Kubeconfig, Context: provided.Context}.Connect()
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"io"
+	"maps"
 	"slices"
 	"strings"
 	"time"
@@ -21,24 +22,50 @@ import (
 const maxTimeline = 2000
 
 func (r *round) describeCluster(ctx context.Context, nodes []*corev1.Node) {
+	reading, cancel := context.WithTimeout(ctx, r.env.Waits.API)
+	defer cancel()
 	described := &r.report.Cluster
+	if r.afterDisruption {
+		described = &result.Cluster{Context: described.Context}
+		// The specs report an API server that does not answer.
+		described.KubernetesVersion, _ = r.target.Version(reading)
+		r.report.ClusterAfter = described
+	} else {
+		r.report.Run.Coverage = r.env.Coverage()
+	}
 	for _, node := range nodes {
 		info := node.Status.NodeInfo
 		described.Nodes = append(described.Nodes, result.Node{
 			Name: node.Name, OS: result.OS(cluster.OS(node)), StandIn: node.Labels[cluster.StandInLabel] == "true",
 			Build: info.KernelVersion, OSImage: info.OSImage, Kubelet: info.KubeletVersion, Runtime: info.ContainerRuntimeVersion,
-			Zone: node.Labels[corev1.LabelTopologyZone], Untested: r.env.Untested[node.Name],
+			Zone: node.Labels[corev1.LabelTopologyZone], Untested: r.env.Untested[node.Name], Excluded: r.env.Excluded[node.Name],
 		})
 	}
 	// A lab with no Windows node has no stand-in, and is a lab all the same.
 	if described.HasStandIns() || r.hints.Waits == waits.LabPreset {
 		r.report.Notice = result.StandInNotice
 	}
-	r.report.Run.Coverage = r.env.Coverage()
-	reading, cancel := context.WithTimeout(ctx, r.env.Waits.API)
-	defer cancel()
 	network := r.target.ReadNetwork(reading)
 	described.CNI, described.KubeProxyMode = result.CNI(network.CNI), network.KubeProxyMode
+}
+
+// untestedNodes returns a skipped case, which makes the verdict partial, if a node that the user did not exclude was left out.
+func (r *round) untestedNodes() []result.Spec {
+	var reasons []string
+	for _, name := range slices.Sorted(maps.Keys(r.env.Untested)) {
+		if !r.env.Excluded[name] {
+			reasons = append(reasons, name+" is untested: "+r.env.Untested[name])
+		}
+	}
+	if len(reasons) == 0 {
+		return nil
+	}
+	spec := result.Spec{
+		Name: untestedCase, Labels: []string{"sig-windows", "setup"}, Stage: result.StageSetup,
+		State: result.Skipped, SkipKind: result.SkipLacking, Lacks: "nodes", Message: strings.Join(reasons, "\n"),
+	}
+	r.progress.Spec(spec)
+	return []result.Spec{spec}
 }
 
 // timeline keeps every warning before any ordinary event, where there are too many for a report.
@@ -77,10 +104,12 @@ func (r *run) publish(ctx context.Context) error {
 	var paths []string
 	var err error
 	if r.folder != nil {
-		paths, err = r.folder.Write(report)
+		var files reports.Files
+		files, err = r.folder.Write(report)
+		paths = []string{files.JUnit, files.JSON, files.HTML}
 		if r.snapshot != nil && err == nil {
 			var path string
-			path, err = r.folder.WriteBundle(func(w io.Writer) error { return bundle.Write(w, r.snapshot) })
+			path, err = r.folder.WriteBundle(func(w io.Writer, stamp string) error { return bundle.WriteStamped(w, r.snapshot, stamp) })
 			paths = append(paths, path)
 		}
 		if err := reports.PublishToCI(report); err != nil {

@@ -3,6 +3,7 @@ package e2e
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -28,15 +29,58 @@ const OldestKubernetes = "1.27"
 type round struct {
 	*run
 	number int
-	target *cluster.Cluster
-	hints  infra.Hints
-	// kubeconfig is the provider's or the user's file, or "".
-	kubeconfig string
-	env        *suites.Env
+	// afterDisruption marks the second pass of a round in which something was restarted, or the user's command ran.
+	afterDisruption bool
+	specs           []*suites.Spec
+	target          *cluster.Cluster
+	hints           infra.Hints
+	env             *suites.Env
+	// remove takes the fixtures away.
+	remove func(context.Context) error
 }
 
-// play runs the specs until specsCtx ends. Diagnosis goes on until ctx does.
+func (r *round) isFirst() bool { return r.number == 1 && !r.afterDisruption }
+
+// play runs the specs until specsCtx ends, and again after a disruption. Diagnosis goes on until ctx ends.
 func (r *round) play(ctx, specsCtx context.Context) ([]result.Spec, error) {
+	specs, err := r.runSpecs(ctx, specsCtx)
+	last := r
+	if err == nil && r.env.Disrupted() {
+		// Fixtures that a broken node does not let go of must not keep the second pass from showing what broke.
+		removal := r.removeUnlessEnded(ctx, specsCtx)
+		last = &round{
+			run: r.run, number: r.number, afterDisruption: true, target: r.target, hints: r.hints,
+			specs: slices.DeleteFunc(slices.Clone(r.specs), isDisruption),
+		}
+		var again []result.Spec
+		again, err = last.runSpecs(ctx, specsCtx)
+		specs, err = mergePasses(specs, again), errors.Join(err, removal)
+	}
+	if err == nil && r.number < r.Repeat {
+		// The next round starts on an empty cluster.
+		err = last.removeUnlessEnded(ctx, specsCtx)
+	}
+	return specs, err
+}
+
+func isDisruption(spec *suites.Spec) bool { return spec.Stage == result.StageDisruption }
+
+// removeUnlessEnded does not make an interrupt wait, since the reports come first. Clean-up then reports a failure.
+func (r *round) removeUnlessEnded(ctx, specsCtx context.Context) error {
+	if specsCtx.Err() != nil {
+		return nil
+	}
+	removed := make(chan error, 1)
+	go func() { removed <- r.remove(context.WithoutCancel(ctx)) }()
+	select {
+	case err := <-removed:
+		return err
+	case <-specsCtx.Done():
+		return nil
+	}
+}
+
+func (r *round) runSpecs(ctx, specsCtx context.Context) ([]result.Spec, error) {
 	// Watches, streams and the namespace's Lease last until the fixtures are removed.
 	lasting, stop := context.WithCancel(context.WithoutCancel(ctx))
 	r.undo = append(r.undo, func(context.Context) error { stop(); return nil })
@@ -54,20 +98,23 @@ func (r *round) play(ctx, specsCtx context.Context) ([]result.Spec, error) {
 	var detach func(context.Context)
 	r.env.Outside, detach = outside.attach(r.env.Set)
 
-	if r.number == 1 {
+	switch {
+	case r.isFirst():
 		if err := r.propose(specsCtx, outside); err != nil {
 			return nil, err
 		}
-	} else {
+	case r.afterDisruption:
+		r.progress.Note("running the specs again, after the disruption")
+	default:
 		r.progress.Note(fmt.Sprintf("round %d of %d", r.number, r.Repeat))
 	}
-	remove := onceWith(func(ctx context.Context) error {
+	r.remove = onceWith(func(ctx context.Context) error {
 		stop()
 		r.progress.Note("removing the namespace " + r.env.Namespace())
 		detach(ctx)
 		return r.env.Close(ctx)
 	})
-	r.undo = append(r.undo, remove)
+	r.undo = append(r.undo, r.remove)
 	if err := r.env.Open(specsCtx); err != nil {
 		return nil, err
 	}
@@ -75,23 +122,15 @@ func (r *round) play(ctx, specsCtx context.Context) ([]result.Spec, error) {
 
 	runner := suites.NewRunner(r.env)
 	specs := runner.Run(specsCtx, r.specs)
-	r.diagnose(ctx, specs, runner.Controls(specsCtx, r.specs))
-	if r.number < r.Repeat && specsCtx.Err() == nil {
-		// The next round starts on an empty cluster. An interrupt may not wait for that, as the reports come first.
-		removed := make(chan error, 1)
-		go func() { removed <- remove(context.WithoutCancel(ctx)) }()
-		select {
-		case err := <-removed:
-			return specs, err
-		case <-specsCtx.Done():
-		}
-	}
-	return specs, nil
+	specs = r.diagnose(ctx, specs, runner.Controls(specsCtx, r.specs))
+	return append(specs, r.untestedNodes()...), nil
 }
 
+// onceWith gives every caller the error of the one call.
 func onceWith(do func(context.Context) error) func(context.Context) error {
 	var once sync.Once
-	return func(ctx context.Context) (err error) {
+	var err error
+	return func(ctx context.Context) error {
 		once.Do(func() { err = do(ctx) })
 		return err
 	}
@@ -109,7 +148,7 @@ func (r *round) survey(ctx, lasting context.Context) error {
 	}
 	r.env = &suites.Env{Set: set, Progress: r.progress}
 	r.env.Features, r.env.EgressTarget = suites.Features(r.Features).Over(r.hints.Features), cmp.Or(r.EgressTarget, r.hints.EgressTarget)
-	if r.number == 1 {
+	if r.isFirst() {
 		if err := r.greet(ctx); err != nil {
 			return err
 		}
@@ -137,7 +176,7 @@ func (r *round) survey(ctx, lasting context.Context) error {
 	if r.Ingress.Annotations["kubernetes.io/ingress.class"] == "" {
 		set.Ingress.Class = cmp.Or(set.Ingress.Class, r.env.Capabilities.IngressClass)
 	}
-	if r.number == 1 {
+	if r.isFirst() || r.afterDisruption {
 		r.describeCluster(ctx, nodes)
 	}
 	return err
@@ -145,7 +184,7 @@ func (r *round) survey(ctx, lasting context.Context) error {
 
 func (r *round) waitsFor(nodes int) (waits.Waits, error) {
 	if r.hints.Waits == waits.LabPreset {
-		return waits.ForLab(nodes, beyondCore(r.specs), r.Waits)
+		return waits.ForLab(nodes, beyondCore(r.run.specs), r.Waits)
 	}
 	return waits.New(r.Waits)
 }
@@ -154,6 +193,9 @@ func (r *round) blueprint() fixtures.Blueprint {
 	id := r.report.Run.ID
 	if r.number > 1 {
 		id = fmt.Sprint(id, "-", r.number)
+	}
+	if r.afterDisruption {
+		id += "-after"
 	}
 	return fixtures.Blueprint{
 		RunID: id, Images: r.images, PullSecrets: r.Images.PullSecrets,

@@ -15,22 +15,26 @@ import (
 	"github.com/hybrid-e2e/hybrid-e2e/infra/providers"
 	"github.com/hybrid-e2e/hybrid-e2e/internal/diagnose"
 	"github.com/hybrid-e2e/hybrid-e2e/internal/exit"
+	"github.com/hybrid-e2e/hybrid-e2e/internal/redact"
 	"github.com/hybrid-e2e/hybrid-e2e/internal/version"
 	"github.com/hybrid-e2e/hybrid-e2e/reports"
 	"github.com/hybrid-e2e/hybrid-e2e/reports/result"
 	"github.com/hybrid-e2e/hybrid-e2e/suites"
 )
 
-// Names of the cases that stand for the run itself. They appear only when they fail.
+// Names of the cases that stand for the run itself. They appear only when they do not pass.
 const (
 	setupCase       = "[sig-windows] [setup] the cluster is set up and can be tested"
 	timeoutCase     = "[sig-windows] [setup] the run ends within its timeout"
 	interruptedCase = "[sig-windows] [setup] the run is not interrupted"
+	untestedCase    = "[sig-windows] [setup] every node is tested"
+	diagnosisCase   = "[sig-windows] [setup] diagnosis confirms no error in the cluster's network"
 )
 
 var (
-	errTimedOut = errors.New("the run's timeout ran out")
-	errDeclined = errors.New("declined: nothing was created")
+	errTimedOut    = errors.New("the run's timeout ran out")
+	errDeclined    = errors.New("declined: nothing was created")
+	errUnconfirmed = errors.New("restarts on an existing cluster need a yes, so nothing was created: answer on a terminal, or pass --yes")
 	// errPlanned ends a dry run.
 	errPlanned = errors.New("the plan has been printed")
 )
@@ -56,7 +60,15 @@ type run struct {
 // A cluster that fails its specs, or cannot be reached, gives a report and no error: ask Accept. An error means bad
 // options, which give no report, or that the reports could not be written or the fixtures not removed.
 func Run(ctx context.Context, options Options) (*result.Report, error) {
-	r, err := newRun(&options)
+	redact.RememberCommand(options.Outside, options.Disruption.During, options.Disruption.RestartNode)
+	report, err := options.withReportFolder(ctx, func(folder *reportFolder) (*result.Report, error) {
+		return execute(ctx, &options, folder)
+	})
+	return reports.Redacted(report), redact.Error(err)
+}
+
+func execute(ctx context.Context, options *Options, folder *reportFolder) (*result.Report, error) {
+	r, err := newRun(options, folder)
 	if err != nil {
 		return nil, exit.Usage(err)
 	}
@@ -74,7 +86,7 @@ func Run(ctx context.Context, options Options) (*result.Report, error) {
 	return r.report, errors.Join(err, r.cleanUp(ctx))
 }
 
-func newRun(o *Options) (*run, error) {
+func newRun(o *Options, folder *reportFolder) (*run, error) {
 	o.Progress, o.Summary = cmp.Or(o.Progress, io.Discard), cmp.Or(o.Summary, io.Discard)
 	r := &run{Options: o, progress: reports.NewProgress(o.Progress)}
 	var err error
@@ -84,12 +96,13 @@ func newRun(o *Options) (*run, error) {
 	if r.provider, err = o.newProvider(o.Progress); err != nil {
 		return nil, err
 	}
-	if o.ReportDir != "" && !o.DryRun {
-		if r.folder, err = reports.OpenFolder(o.ReportDir, o.ReportPrefix); err != nil {
-			return nil, err
-		}
+	if r.folder, err = folder.open(); err != nil {
+		return nil, err
 	}
 	profile, _ := suites.ParseProfile(o.Profile)
+	for _, warning := range slices.Concat(o.filter().Warnings(), o.Images.Warnings()) {
+		r.progress.Note("warning: " + warning)
+	}
 	r.report = &result.Report{SchemaVersion: result.SchemaVersion, Run: result.Run{
 		ID: newID(), HarnessVersion: version.String(), Provider: cmp.Or(o.Provider, existingProvider), Profile: profile.String(),
 		Focus: o.Focus, Skip: o.Skip, LabelFilter: o.LabelFilter, Started: time.Now(),
@@ -117,6 +130,12 @@ func (r *run) test(ctx context.Context) error {
 		return err
 	}
 
+	redact.RememberValues(target.Credentials()...)
+	if dir := target.KubeconfigDir(); dir != "" {
+		release := infra.MarkInUse(dir)
+		r.undo = append(r.undo, func(context.Context) error { release(); return nil })
+	}
+
 	specsCtx := ctx
 	if r.Timeout > 0 {
 		var cancel context.CancelFunc
@@ -125,9 +144,8 @@ func (r *run) test(ctx context.Context) error {
 	}
 	var rounds [][]result.Spec
 	for number := 1; number <= max(r.Repeat, 1) && specsCtx.Err() == nil && err == nil; number++ {
-		round := &round{run: r, number: number, target: target, hints: provided.Hints, kubeconfig: provided.Kubeconfig}
 		var specs []result.Spec
-		if specs, err = round.play(ctx, specsCtx); specs != nil {
+		if specs, err = (&round{run: r, number: number, specs: r.specs, target: target, hints: provided.Hints}).play(ctx, specsCtx); specs != nil {
 			rounds = append(rounds, specs)
 		}
 	}
@@ -152,10 +170,14 @@ func (r *run) timeoutError() error {
 }
 
 func (r *run) addFailure(name string, cause error, harness bool) {
-	r.report.Specs = append(r.report.Specs, result.Spec{
+	r.report.Specs = append(r.report.Specs, setupFailure(name, cause, harness))
+}
+
+func setupFailure(name string, cause error, harness bool) result.Spec {
+	return result.Spec{
 		Name: name, Labels: []string{"sig-windows", "setup"}, Stage: result.StageSetup,
 		State: result.Failed, HarnessError: harness, Message: cause.Error(),
-	})
+	}
 }
 
 func (r *run) release(ctx context.Context, provided *infra.Cluster) error {
@@ -163,10 +185,19 @@ func (r *run) release(ctx context.Context, provided *infra.Cluster) error {
 	if provided.Close != nil {
 		err = provided.Close()
 	}
-	if provided.Created && r.Retain {
-		r.progress.Note("keeping the cluster: remove it with `hybrid-e2e down --provider " + r.Provider + "`")
-	} else if provided.Created {
-		err = errors.Join(err, r.provider.Down(ctx))
+	if !provided.Created {
+		return err
+	}
+	removal := "`hybrid-e2e down --provider " + r.Provider + "`"
+	if r.Config != "" {
+		removal = "`hybrid-e2e down --provider " + r.Provider + " --config " + r.Config + "`"
+	}
+	if r.Retain {
+		r.progress.Note("keeping the cluster: remove it with " + removal)
+	} else if downErr := r.provider.Down(ctx); errors.Is(downErr, infra.ErrInUse) {
+		r.progress.Note("keeping the cluster, since another run is using it: remove it afterwards with " + removal)
+	} else if downErr != nil {
+		err = errors.Join(err, fmt.Errorf("the cluster is left, so remove it with %s: %w", removal, downErr))
 	}
 	return err
 }
@@ -192,6 +223,9 @@ func (o Options) Accept(report *result.Report) error {
 		if slices.Contains(o.Require, spec.Lacks) || (o.Strict && spec.SkipKind == result.SkipLacking) {
 			return exit.With(exit.Failure, fmt.Errorf("%s is required, but %q was skipped: %s", spec.Lacks, spec.Name, spec.Message))
 		}
+	}
+	if o.Strict && report.Verdict == result.VerdictPartial {
+		return exit.With(exit.Failure, errors.New("the verdict is partial, which --strict refuses"))
 	}
 	return nil
 }

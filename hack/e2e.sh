@@ -26,4 +26,5 @@ esac
 [ -z "$E2E_PROFILE" ] || set -- "$@" --profile "$E2E_PROFILE"
 [ -z "$E2E_CONFIG" ] || set -- "$@" --config "$E2E_CONFIG"
 [ -z "$E2E_ARTIFACTS" ] || set -- "$@" --report-dir "$E2E_ARTIFACTS"
-exec bin/hybrid-e2e "$@"
+# ARGS holds further flags, quoted as for a shell.
+eval "exec bin/hybrid-e2e \"\$@\" $E2E_ARGS"

@@ -30,11 +30,16 @@ func CIVariables() []string { return []string{"JOB_NAME", "PROW_JOB_ID", jobSumm
 // PublishToCI hands the result to the CI system that runs us, if there is one: it adds keys to Prow's metadata.json,
 // and a section to GitHub's job summary. Its error is worth a warning, and no change of verdict.
 func PublishToCI(report *result.Report) error {
-	var err error
-	if artifacts := os.Getenv("ARTIFACTS"); artifacts != "" && os.Getenv("JOB_NAME")+os.Getenv("PROW_JOB_ID") != "" {
-		err = mergeMetadata(filepath.Join(artifacts, "metadata.json"), guard.Report(report))
+	report = guard.Report(report)
+	return errors.Join(updateProwMetadata(report), AddToJobSummary(func(w io.Writer) error { return writeMarkdown(w, report) }))
+}
+
+func updateProwMetadata(report *result.Report) error {
+	artifacts := os.Getenv("ARTIFACTS")
+	if artifacts == "" || os.Getenv("JOB_NAME")+os.Getenv("PROW_JOB_ID") == "" {
+		return nil
 	}
-	return errors.Join(err, AddToJobSummary(func(w io.Writer) error { return writeMarkdown(w, guard.Report(report)) }))
+	return mergeMetadata(filepath.Join(artifacts, "metadata.json"), report)
 }
 
 // AddToJobSummary appends Markdown to GitHub's job summary. Elsewhere it does nothing.

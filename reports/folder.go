@@ -2,6 +2,7 @@ package reports
 
 import (
 	"cmp"
+	"crypto/rand"
 	"errors"
 	"fmt"
 	"io"
@@ -9,8 +10,12 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"time"
+
+	"github.com/gofrs/flock"
 
 	"github.com/hybrid-e2e/hybrid-e2e/internal/atomicfile"
+	"github.com/hybrid-e2e/hybrid-e2e/internal/version"
 	"github.com/hybrid-e2e/hybrid-e2e/reports/internal/guard"
 	"github.com/hybrid-e2e/hybrid-e2e/reports/internal/page"
 	"github.com/hybrid-e2e/hybrid-e2e/reports/result"
@@ -18,28 +23,38 @@ import (
 
 const maxNamesTried = 99
 
-// Folder is where the files of one run go. It replaces our own earlier files, and never another tool's.
+// ErrUnfinished is what a folder shows until its run ends.
+var ErrUnfinished = errors.New("the run has not ended: it is still running, or it was killed")
+
+// Folder is where the files of one run go. Its JUnit file is red from OpenFolder on, and only Finish(nil) makes it green.
 type Folder struct {
-	dir, prefix string
-	hasBundle   bool
+	dir     string
+	junit   fileKind
+	owner   owner
+	lock    *flock.Flock
+	started time.Time
+	// number is that of this run's report.json. Its bundle takes no lower one, which would be beside another's report.
+	number int
+	// report is what Write was given, after the guard.
+	report *result.Report
 }
+
+// Files are the paths of a run's reports.
+type Files struct{ JUnit, JSON, HTML string }
 
 // DefaultDir returns dir, else $ARTIFACTS, else _artifacts.
 func DefaultDir(dir string) string { return cmp.Or(dir, os.Getenv("ARTIFACTS"), "_artifacts") }
 
-// OpenFolder makes DefaultDir(dir) and proves that it can be written to. The prefix goes into the JUnit file's name.
-func OpenFolder(dir, prefix string) (*Folder, error) {
-	dir = DefaultDir(dir)
-	if strings.ContainsFunc(prefix, func(r rune) bool { return r < ' ' || strings.ContainsRune(`/\:*?"<>|`, r) }) || len(prefix) > 200 {
-		return nil, fmt.Errorf("the report prefix %q cannot be part of a file's name", prefix)
+// MakeDir makes a folder, and proves that it can be written to.
+func MakeDir(dir string) error {
+	err := proveWritable(dir)
+	if err == nil {
+		return nil
 	}
-	if err := proveWritable(dir); err != nil {
-		if onFile, ok := errors.AsType[*fs.PathError](err); ok {
-			err = onFile.Err
-		}
-		return nil, fmt.Errorf("cannot write to the report folder %s: %w; choose another with --report-dir", dir, err)
+	if onFile, ok := errors.AsType[*fs.PathError](err); ok {
+		err = onFile.Err
 	}
-	return &Folder{dir: dir, prefix: prefix}, nil
+	return fmt.Errorf("cannot write to the report folder %s: %w; choose another with --report-dir", dir, err)
 }
 
 func proveWritable(dir string) error {
@@ -55,73 +70,178 @@ func proveWritable(dir string) error {
 	return cmp.Or(err, file.Close(), os.Remove(file.Name()))
 }
 
-// Write writes the JUnit, JSON and HTML reports, and returns the paths of those that it could write.
-// It removes the bundle of an earlier run, which would be taken for this one's.
-func (f *Folder) Write(report *result.Report) (paths []string, err error) {
-	report = guard.Report(report)
-	var problems []error
-	if !f.hasBundle {
-		problems = append(problems, f.removeBundle())
+// OpenFolder begins a run in DefaultDir(dir): red reports take the place of an earlier run's, and stand if this one
+// is killed. The prefix goes into the JUnit file's name. The caller must call Finish.
+func OpenFolder(dir, prefix string) (*Folder, error) {
+	dir = DefaultDir(dir)
+	if strings.ContainsFunc(prefix, func(r rune) bool { return r < ' ' || strings.ContainsRune(`/\:*?"<>|`, r) }) || len(prefix) > 200 {
+		return nil, fmt.Errorf("the report prefix %q cannot be part of a file's name", prefix)
 	}
-	for _, file := range []struct {
-		kind  fileKind
-		write func(io.Writer, *result.Report) error
-	}{
-		{junitFile(f.prefix), writeJUnit},
-		{jsonFile, writeReportJSON},
-		{htmlFile, page.Write},
-	} {
-		path, err := f.write(file.kind, func(w io.Writer) error { return file.write(w, report) })
-		if err == nil {
-			paths = append(paths, path)
+	if err := MakeDir(dir); err != nil {
+		return nil, err
+	}
+	started := time.Now()
+	id := started.UTC().Format("20060102T150405Z-") + strings.ToLower(rand.Text()[:6])
+	f := &Folder{dir: dir, junit: junitFile(prefix), owner: owner{id, escapePrefix(prefix)}, lock: newLock(dir, id), started: started}
+	err := withFolderLock(dir, func() error {
+		if err := errors.Join(f.lock.Lock(), f.clearEarlierRuns()); err != nil {
+			return err
 		}
-		problems = append(problems, err)
-	}
-	return paths, errors.Join(problems...)
-}
-
-// WriteBundle writes bundle.tar.gz and returns its path.
-func (f *Folder) WriteBundle(write func(io.Writer) error) (string, error) {
-	path, err := f.write(bundleFile, write)
-	f.hasBundle = f.hasBundle || err == nil
-	return path, err
-}
-
-func (f *Folder) write(kind fileKind, write func(io.Writer) error) (string, error) {
-	path, err := f.pathFor(kind)
+		placeholder := f.placeholder(ErrUnfinished)
+		// An earlier verdict may stand there too. PublishToCI warns of a file that cannot be updated.
+		_ = updateProwMetadata(placeholder)
+		_, err := f.writeReports(placeholder, ErrUnfinished)
+		return err
+	})
 	if err != nil {
-		return "", err
+		release(f.lock)
+		return nil, err
 	}
-	if err := atomicfile.Write(path, write); err != nil {
-		return "", err
-	}
-	return path, nil
+	return f, nil
 }
 
-func (f *Folder) removeBundle() error {
-	path, err := f.pathFor(bundleFile)
+// RecordRefusal is for a run that ends before it could open its folder. A folder that does not exist is not made,
+// since it shows no earlier result.
+func RecordRefusal(dir, prefix string, cause error) error {
+	if !Exists(dir) {
+		return nil
+	}
+	folder, err := OpenFolder(dir, prefix)
 	if err != nil {
 		return err
 	}
-	if err := os.Remove(path); err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return fmt.Errorf("removing the bundle of an earlier run: %w", err)
+	return folder.Finish(cause)
+}
+
+// Exists tells whether DefaultDir(dir) is a folder already.
+func Exists(dir string) bool {
+	info, err := os.Stat(DefaultDir(dir))
+	return err == nil && info.IsDir()
+}
+
+// Write writes the JUnit, JSON and HTML reports. After an error, Files has those that it could write.
+func (f *Folder) Write(report *result.Report) (files Files, err error) {
+	f.report = f.stamped(report)
+	err = withFolderLock(f.dir, func() (err error) {
+		files, err = f.writeReports(f.report, ErrUnfinished)
+		return err
+	})
+	return files, err
+}
+
+// WriteBundle writes bundle.tar.gz for its owner alone, and returns its path. The stamp must be the comment of the
+// gzip header.
+func (f *Folder) WriteBundle(write func(w io.Writer, stamp string) error) (path string, err error) {
+	err = withFolderLock(f.dir, func() error {
+		number, err := f.numberFor(bundleFile, f.number)
+		if err != nil {
+			return err
+		}
+		path = f.path(bundleFile, number)
+		return atomicfile.WritePrivate(path, func(w io.Writer) error { return write(w, f.owner.stamp()) })
+	})
+	return path, err
+}
+
+// Finish ends the run, and settles its JUnit file: red if there is an outcome, which is the error that gives the run
+// its exit status. If the run wrote no report, every file gives the outcome as the reason.
+func (f *Folder) Finish(outcome error) error {
+	defer release(f.lock)
+	return withFolderLock(f.dir, func() (err error) {
+		if f.report == nil {
+			_, err = f.writeReports(f.placeholder(cmp.Or(outcome, ErrUnfinished)), outcome)
+		} else {
+			_, err = f.write(f.junit, func(w io.Writer) error { return writeJUnit(w, f.report, outcome) })
+		}
+		return err
+	})
+}
+
+// placeholder has no run id.
+func (f *Folder) placeholder(cause error) *result.Report {
+	return f.stamped(&result.Report{
+		Verdict: result.VerdictError,
+		Run:     result.Run{HarnessVersion: version.String(), Started: f.started},
+		Specs: []result.Spec{{
+			Name: completesCase, Stage: result.StageSetup, State: result.Failed, HarnessError: true, Message: cause.Error(),
+		}},
+	})
+}
+
+func (f *Folder) stamped(report *result.Report) *result.Report {
+	report = guard.Report(report)
+	report.Stamp = f.owner.stamp()
+	return report
+}
+
+func (f *Folder) writeReports(report *result.Report, outcome error) (Files, error) {
+	junit, junitErr := f.write(f.junit, func(w io.Writer) error { return writeJUnit(w, report, outcome) })
+	json, jsonErr := f.write(jsonFile, func(w io.Writer) error { return writeReportJSON(w, report) })
+	html, htmlErr := f.write(htmlFile, func(w io.Writer) error { return page.Write(w, report) })
+	return Files{junit, json, html}, errors.Join(junitErr, jsonErr, htmlErr)
+}
+
+func (f *Folder) write(kind fileKind, write func(io.Writer) error) (string, error) {
+	number, err := f.numberFor(kind, 1)
+	if err != nil {
+		return "", err
+	}
+	if kind == jsonFile {
+		f.number = number
+	}
+	if err := atomicfile.Write(f.path(kind, number), write); err != nil {
+		return "", err
+	}
+	return f.path(kind, number), nil
+}
+
+func (f *Folder) path(kind fileKind, number int) string {
+	return filepath.Join(f.dir, kind.name(number))
+}
+
+// numberFor returns the number of this run's file, or else the first from lowest that is free.
+func (f *Folder) numberFor(kind fileKind, lowest int) (int, error) {
+	free := 0
+	for number := lowest; number <= maxNamesTried; number++ {
+		path := f.path(kind, number)
+		if _, err := os.Lstat(path); errors.Is(err, fs.ErrNotExist) {
+			free = cmp.Or(free, number)
+		} else if o, _ := kind.ownerOf(path); o == f.owner {
+			return number, nil
+		}
+	}
+	if free == 0 {
+		return 0, fmt.Errorf("every name for %s in %s is taken: choose another folder with --report-dir", kind.name(1), f.dir)
+	}
+	return free, nil
+}
+
+// clearEarlierRuns frees the names that runs which have ended still hold. Reports with this run's prefix are removed.
+// Bundles, and reports with another prefix, are renamed.
+func (f *Folder) clearEarlierRuns() error {
+	var errs []error
+	for _, kind := range []fileKind{f.junit, jsonFile, htmlFile, bundleFile} {
+		for number := 1; number <= maxNamesTried; number++ {
+			errs = append(errs, f.clearName(kind, f.path(kind, number)))
+		}
+	}
+	if err := errors.Join(errs...); err != nil {
+		return fmt.Errorf("clearing an earlier run from the report folder: %w; choose another with --report-dir", err)
 	}
 	return nil
 }
 
-// pathFor returns the first name that is free or holds a file of ours.
-func (f *Folder) pathFor(kind fileKind) (string, error) {
-	for attempt := 1; attempt <= maxNamesTried; attempt++ {
-		path := filepath.Join(f.dir, kind.name(attempt))
-		info, err := os.Lstat(path)
-		switch {
-		case errors.Is(err, fs.ErrNotExist):
-			return path, nil
-		case err != nil:
-			return "", err
-		case info.Mode().IsRegular() && kind.isOurs(path):
-			return path, nil
-		}
+func (f *Folder) clearName(kind fileKind, path string) error {
+	earlier, ours := kind.ownerOf(path)
+	if !ours {
+		return nil
 	}
-	return "", fmt.Errorf("other tools hold every name for %s in %s: choose another folder with --report-dir", kind.name(1), f.dir)
+	earlier.id = cmp.Or(earlier.id, "before-"+f.owner.id)
+	if running, err := isRunning(f.dir, earlier); running {
+		return err
+	}
+	if kind == f.junit || (kind != bundleFile && earlier.prefix == f.owner.prefix) {
+		return os.Remove(path)
+	}
+	return os.Rename(path, filepath.Join(f.dir, kind.keptName(earlier)))
 }

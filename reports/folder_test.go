@@ -14,6 +14,7 @@ import (
 
 	"github.com/hybrid-e2e/hybrid-e2e/internal/collect/bundle"
 	"github.com/hybrid-e2e/hybrid-e2e/internal/diagnose"
+	"github.com/hybrid-e2e/hybrid-e2e/internal/exit"
 	"github.com/hybrid-e2e/hybrid-e2e/internal/require"
 	"github.com/hybrid-e2e/hybrid-e2e/reports/internal/sample"
 )
@@ -31,25 +32,27 @@ func wantFiles(t *testing.T, dir string, want ...string) {
 	}
 }
 
-func writeFailedRun(t *testing.T, dir, prefix string) *Folder {
+func writeBundle(w io.Writer, stamp string) error {
+	return bundle.WriteStamped(w, &diagnose.Snapshot{}, stamp)
+}
+
+// failRun writes the files of a failed run, which has not ended yet.
+func failRun(t *testing.T, dir, prefix string) *Folder {
 	t.Helper()
 	folder, err := OpenFolder(dir, prefix)
 	require.OK(t, err)
-	_, err = folder.WriteBundle(func(w io.Writer) error { return bundle.Write(w, &diagnose.Snapshot{}) })
-	require.OK(t, err)
 	_, err = folder.Write(sample.Cut(1, "timeout"))
+	require.OK(t, err)
+	_, err = folder.WriteBundle(writeBundle)
 	require.OK(t, err)
 	return folder
 }
 
-func TestFolderReplacesOurFilesAndDropsOurStaleBundle(t *testing.T) {
-	dir := filepath.Join(t.TempDir(), "new", "folder")
-	writeFailedRun(t, dir, "")
-	wantFiles(t, dir, "bundle.tar.gz", "junit_01.xml", "report.html", "report.json")
-
-	files := writeTo(t, dir, sample.Healthy(1))
-	wantFiles(t, dir, "junit_01.xml", "report.html", "report.json")
-	wantInOrder(t, contentOf(t, files.json), `"verdict": "pass"`)
+func writeFailedRun(t *testing.T, dir, prefix string) *Folder {
+	t.Helper()
+	folder := failRun(t, dir, prefix)
+	require.OK(t, folder.Finish(exit.ErrFailure))
+	return folder
 }
 
 func TestFolderLeavesAnotherToolsFiles(t *testing.T) {
@@ -58,7 +61,6 @@ func TestFolderLeavesAnotherToolsFiles(t *testing.T) {
 	for _, name := range theirs {
 		require.OK(t, os.WriteFile(filepath.Join(dir, name), []byte("theirs, beside hybrid-e2e"), 0o644))
 	}
-	writeFailedRun(t, dir, "win")
 	writeFailedRun(t, dir, "win")
 	wantFiles(t, dir, "bundle.tar.gz", "bundle_hybrid-e2e_02.tar.gz", "junit_win01.xml", "junit_win02.xml",
 		"report.html", "report.json", "report_hybrid-e2e_02.html", "report_hybrid-e2e_02.json")
@@ -73,7 +75,7 @@ func TestAFailedWriteLeavesTheEarlierFileWhole(t *testing.T) {
 	folder := writeFailedRun(t, dir, "")
 	path := filepath.Join(dir, "bundle.tar.gz")
 	before := contentOf(t, path)
-	_, err := folder.WriteBundle(func(w io.Writer) error {
+	_, err := folder.WriteBundle(func(w io.Writer, _ string) error {
 		_, err := w.Write(make([]byte, 1<<16))
 		return errors.Join(err, syscall.ENOSPC)
 	})

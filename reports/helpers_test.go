@@ -31,9 +31,10 @@ func writeTo(t testing.TB, dir string, report *result.Report) written {
 	t.Helper()
 	folder, err := OpenFolder(dir, "")
 	require.OK(t, err)
-	paths, err := folder.Write(report)
+	files, err := folder.Write(report)
 	require.OK(t, err)
-	return written{paths[0], paths[1], paths[2]}
+	require.OK(t, folder.Finish(nil))
+	return written{files.JUnit, files.JSON, files.HTML}
 }
 
 func summaryOf(t *testing.T, report *result.Report) string {

@@ -7,10 +7,17 @@ import (
 	"io"
 	"strings"
 
+	"github.com/hybrid-e2e/hybrid-e2e/internal/exit"
 	"github.com/hybrid-e2e/hybrid-e2e/internal/plaintext"
 	"github.com/hybrid-e2e/hybrid-e2e/reports/internal/guard"
 	"github.com/hybrid-e2e/hybrid-e2e/reports/internal/layout"
 	"github.com/hybrid-e2e/hybrid-e2e/reports/result"
+)
+
+// The cases that stand for the run itself. They appear only when no spec is red and the exit status is not 0.
+const (
+	completesCase = "[sig-windows] [setup] the run completes"
+	requiredCase  = "[sig-windows] [setup] everything that is required was tested"
 )
 
 const (
@@ -24,6 +31,7 @@ const (
 type junitSuites struct {
 	XMLName xml.Name `xml:"testsuites"`
 	junitTotals
+	Stamp string     `xml:"id,attr,omitempty"`
 	Suite junitSuite `xml:"testsuite"`
 }
 
@@ -65,7 +73,8 @@ type junitReason struct {
 	Body string `xml:",cdata"`
 }
 
-func writeJUnit(w io.Writer, report *result.Report) error {
+// writeJUnit writes a red file if there is an outcome, which is the error that gives the run its exit status.
+func writeJUnit(w io.Writer, report *result.Report, outcome error) error {
 	suite := junitSuite{
 		junitTotals: junitTotals{Name: guard.Generator, Time: junitSeconds(report.Run.Seconds)},
 		Timestamp:   report.Run.Started.UTC().Format("2006-01-02T15:04:05"),
@@ -85,21 +94,27 @@ func writeJUnit(w io.Writer, report *result.Report) error {
 			suite.add(spec, lead, grid)
 		}
 	}
-	// Without this, a run that was cut short would look green.
-	unfinished := report.Interrupted || report.Verdict == result.VerdictFail || report.Verdict == result.VerdictError
-	if unfinished && suite.Failures+suite.Errors == 0 {
-		suite.add(result.Spec{
-			Name: "[sig-windows] [setup] the run completes", State: result.Failed,
-			HarnessError: report.Verdict != result.VerdictFail, Message: layout.Headline(report),
-		}, leadingFinding(report), layout.Grid{})
+	if outcome != nil && suite.Failures+suite.Errors == 0 {
+		suite.add(outcomeSpec(report, outcome), nil, layout.Grid{})
 	}
 
-	document, err := xml.MarshalIndent(junitSuites{junitTotals: suite.junitTotals, Suite: suite}, "", "  ")
+	document, err := xml.MarshalIndent(junitSuites{junitTotals: suite.junitTotals, Stamp: report.Stamp, Suite: suite}, "", "  ")
 	if err != nil {
 		return err
 	}
 	_, err = fmt.Fprintf(w, "%s%s\n", xml.Header, document)
 	return err
+}
+
+func outcomeSpec(report *result.Report, outcome error) result.Spec {
+	spec := result.Spec{
+		Name: completesCase, State: result.Failed, HarnessError: exit.Status(outcome) != exit.Failure,
+		Message: cmp.Or(guard.Text(outcome.Error()), layout.Headline(report)),
+	}
+	if !spec.HarnessError && report.Verdict == result.VerdictPartial {
+		spec.Name = requiredCase
+	}
+	return spec
 }
 
 func (s *junitSuite) add(spec result.Spec, lead *result.Finding, grid layout.Grid) {

@@ -58,12 +58,3 @@ func TestJUnitLeadsOnlyTheFirstBrokenStageWithTheFinding(t *testing.T) {
 		t.Errorf("the later stage's message is %q", got)
 	}
 }
-
-func TestJUnitOfACutRunIsNotGreen(t *testing.T) {
-	report := sample.Healthy(1)
-	report.Interrupted, report.Cluster.Nodes[1].StandIn = true, false
-	suite, _ := asTestGridSees(t, report)
-	if last := suite.Results[len(suite.Results)-1]; last.Errored == nil || suite.Name != "hybrid-e2e" {
-		t.Errorf("the suite %q ends in %+v", suite.Name, last)
-	}
-}

@@ -9,7 +9,9 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 
+	"github.com/hybrid-e2e/hybrid-e2e/internal/inputlimit"
 	"github.com/hybrid-e2e/hybrid-e2e/internal/textfile"
 	"github.com/hybrid-e2e/hybrid-e2e/reports/internal/guard"
 	"github.com/hybrid-e2e/hybrid-e2e/reports/result"
@@ -21,6 +23,9 @@ const maxReportBytes = 256 << 20
 func Read(path string) (*result.Report, error) {
 	if info, err := os.Stat(path); err == nil && info.IsDir() {
 		path = filepath.Join(path, jsonFile.name(1))
+	}
+	if path == "-" || strings.HasSuffix(path, ".tar.gz") || strings.HasSuffix(path, ".tgz") {
+		return nil, fmt.Errorf("%s is not a report: give a run's report.json, or the folder that holds it", path)
 	}
 	text, err := textfile.Read(path, maxReportBytes)
 	if err != nil {
@@ -34,6 +39,9 @@ func Read(path string) (*result.Report, error) {
 }
 
 func parse(text []byte) (*result.Report, error) {
+	if err := inputlimit.CheckJSON(text, inputlimit.MaxPaths); err != nil {
+		return nil, err
+	}
 	// The version comes first, since a newer schema may not fit our types.
 	var head struct {
 		SchemaVersion int `json:"schemaVersion"`

@@ -12,6 +12,7 @@ import (
 
 	"golang.org/x/term"
 
+	"github.com/hybrid-e2e/hybrid-e2e/internal/interrupt"
 	"github.com/hybrid-e2e/hybrid-e2e/reports/result"
 )
 
@@ -39,9 +40,9 @@ type screen struct {
 func newScreen(w io.Writer) *screen { return &screen{coloured: showsColour(w)} }
 
 func showsColour(w io.Writer) bool {
-	file, isFile := w.(*os.File)
+	file := interrupt.FileOf(w)
 	oldConsole := runtime.GOOS == "windows" && os.Getenv("WT_SESSION") == ""
-	return isFile && term.IsTerminal(int(file.Fd())) && !oldConsole && os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb"
+	return file != nil && term.IsTerminal(int(file.Fd())) && !oldConsole && os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb"
 }
 
 func (s *screen) paint(c colour, text string) string {

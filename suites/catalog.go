@@ -9,6 +9,8 @@ import (
 	"sync"
 
 	"github.com/onsi/ginkgo/v2/types"
+
+	"github.com/hybrid-e2e/hybrid-e2e/reports/result"
 )
 
 // All returns every spec, each after its prerequisites.
@@ -58,12 +60,50 @@ func (f Filter) Select() ([]*Spec, error) {
 		return nil, fmt.Errorf("the label filter %q is not valid: write one such as 'windows && !dns'", f.Labels)
 	}
 	specs := Choose(func(spec *Spec) bool {
-		return spec.Profile <= profile && focus.MatchString(spec.Name()) && hasLabels(spec.Labels()) && (f.Skip == "" || !skip.MatchString(spec.Name()))
+		return spec.Profile <= profile && focus.MatchString(spec.Name()) && hasLabels(spec.Labels()) && (f.Skip == "" || !spec.SkippedBy(skip))
 	})
 	if len(specs) == 0 {
 		return nil, errors.New("the focus, skip and label filter select no spec of the " + profile.String() + " profile: see `hybrid-e2e list specs`")
 	}
 	return specs, nil
+}
+
+// SkippedBy tells whether the expression matches the spec's name, or the tag of what the spec opens. A user who skips
+// [nodeport] must get no NodePort through a spec of another stage.
+func (s *Spec) SkippedBy(skip *regexp.Regexp) bool {
+	return skip.MatchString(s.Name()) || slices.ContainsFunc(s.opens(), func(stage result.Stage) bool {
+		return skip.MatchString("[" + string(stage) + "]")
+	})
+}
+
+// opens lists the stages whose ports or addresses the spec or its prerequisites open to the outside.
+func (s *Spec) opens() []result.Stage {
+	var stages []result.Stage
+	if s.Opens != "" {
+		stages = append(stages, s.Opens)
+	}
+	if slices.Contains([]result.Stage{result.StageNodePort, result.StageLoadBalancer, result.StageIngress}, s.Stage) {
+		return append(stages, s.Stage)
+	}
+	for _, prerequisite := range s.After {
+		if prerequisite.Stage == result.StageNodePort {
+			stages = append(stages, prerequisite.Stage)
+		}
+	}
+	return stages
+}
+
+// Warnings points out a skip that leaves nothing out, which is most likely mistyped.
+func (f Filter) Warnings() []string {
+	skip, err := compileFilter("skip", f.Skip)
+	if f.Skip == "" || err != nil || slices.ContainsFunc(All(), func(spec *Spec) bool { return spec.SkippedBy(skip) }) {
+		return nil
+	}
+	warning := "--skip '" + f.Skip + "' matches no spec, so nothing is left out"
+	if strings.Contains(f.Skip, `\|`) {
+		warning += `: write | and not \| between alternatives`
+	}
+	return []string{warning}
 }
 
 func compileFilter(name, expression string) (*regexp.Regexp, error) {

@@ -9,6 +9,7 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"github.com/hybrid-e2e/hybrid-e2e/internal/cluster"
 	"github.com/hybrid-e2e/hybrid-e2e/internal/diagnose"
 	"github.com/hybrid-e2e/hybrid-e2e/reports/result"
 )
@@ -59,11 +60,14 @@ func stuckDaemonSets(ctx context.Context, t *T) (map[string]string, error) {
 			return nil, err
 		}
 		for _, node := range nodes {
-			problem := fmt.Sprintf("the DaemonSet %s/%s selects no OS, and its pod cannot start on this Windows node", set.Namespace, set.Name)
-			if diagnose.IsNodeNetwork(&set.ObjectMeta) {
-				stuck[node] = problem
-			} else {
-				t.Warn(node + ": " + problem)
+			const problem = " selects no OS, and its pod cannot start on this Windows node"
+			switch name := "the DaemonSet " + set.Namespace + "/" + set.Name; {
+			case cluster.AgentOfDaemonSet(set.Name, &set.Spec.Template.Spec).Name != "":
+				stuck[node] = name + problem
+			case cluster.IsSystemNamespace(set.Namespace):
+				t.Warn(node + ": " + name + problem)
+			default:
+				t.Warn(node + ": an application's DaemonSet" + problem + "; `hybrid-e2e doctor` names it")
 			}
 		}
 	}

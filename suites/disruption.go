@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	corev1 "k8s.io/api/core/v1"
 	rbacv1 "k8s.io/api/rbac/v1"
 
 	"github.com/hybrid-e2e/hybrid-e2e/fixtures"
@@ -26,8 +27,12 @@ type Disruption struct {
 	MaxOutage time.Duration
 	// During and RestartNode are given if their Run is set.
 	During, RestartNode Command
+	// RestartHNS allows the restart of HNS.
+	RestartHNS bool
 
 	pinned bool
+	// agentPods are the pods that the plan lists for each node. No pod of another DaemonSet is deleted.
+	agentPods map[string][]corev1.Pod
 	// unrecovered names the spec that first left the cluster broken.
 	unrecovered string
 }
@@ -41,6 +46,35 @@ func (env *Env) PinVictims() {
 	env.Disruption.Nodes, env.Disruption.pinned = names, true
 }
 
+// FindAgentPods settles which pods the specs may delete, for the plan to list.
+func (env *Env) FindAgentPods(ctx context.Context, specs []*Spec) error {
+	env.Disruption.agentPods = map[string][]corev1.Pod{}
+	for _, spec := range Runnable(env, specs) {
+		agent, restartsAgent := restartedAgents[spec.Check]
+		if !restartsAgent {
+			continue
+		}
+		for _, node := range env.victims(spec.To) {
+			pods, err := agent.podsOn(ctx, env, node.Name)
+			if err != nil {
+				return err
+			}
+			env.Disruption.agentPods[node.Name] = append(env.Disruption.agentPods[node.Name], pods...)
+		}
+	}
+	return nil
+}
+
+var restartedAgents = map[result.Check]nodeAgent{result.CheckRestartKubeProxy: kubeProxy, result.CheckRestartCNI: cniAgent}
+
+// IsRestart tells whether the spec restarts a node or a part of one.
+func (s *Spec) IsRestart() bool {
+	return s.Stage == result.StageDisruption && s.Check != result.CheckDuring
+}
+
+// Disrupted tells whether a restart or the user's command has been carried out on these fixtures.
+func (env *Env) Disrupted() bool { return env.disrupted }
+
 // Command is something that runs beside the harness, for one node or for none.
 type Command struct {
 	Shown string
@@ -49,6 +83,10 @@ type Command struct {
 
 var needDuring = Need{lacksDuring, result.SkipOptIn, func(env *Env) string {
 	return unless(env.Disruption.During.Run != nil, "no command is given: pass --during")
+}}
+
+var needRestartHNS = Need{lacksRestart, result.SkipOptIn, func(env *Env) string {
+	return unless(env.Disruption.RestartHNS, "it is known to cut off the node's running pods, and so is opt-in: pass --restart-hns")
 }}
 
 // disruptionPermissions remove the pods and Services that each disruption has of its own.
@@ -92,7 +130,7 @@ func (r restart) spec(d Direction) *Spec {
 	needs := []Need{needVictims(d.To)}
 	switch r.check {
 	case result.CheckRestartHNS:
-		needs = append(needs, needRealWindows)
+		needs = append(needs, needRestartHNS, needRealWindows)
 	case result.CheckRestartNode:
 		needs = append(needs, needNodeRestart(d.To))
 	}
@@ -125,19 +163,27 @@ func (r restart) particulars(env *Env, os result.OS) string {
 		return text + "; undrained, with a HostProcess pod"
 	case r.check == result.CheckRestartHNS:
 		return text + "; with a HostProcess pod. Every pod there may need recreating afterwards"
-	case os == result.Windows && needRealWindows.Missing(env) == "":
-		return text + "; by deleting its pod or, if it is a service, with a HostProcess pod"
-	default:
-		return text + "; by deleting its pod"
 	}
+	for _, node := range env.victims(os) {
+		agent := restartedAgents[r.check]
+		switch pods := agent.among(env.Disruption.agentPods[node.Name]); {
+		case len(pods) > 0:
+			text += fmt.Sprintf("; on %s by deleting %s", node.Name, podNames(pods))
+		case os == result.Windows && needRealWindows.Missing(env) == "":
+			text += fmt.Sprintf("; on %s with a HostProcess pod, which restarts any service named %s", node.Name, strings.Join(agent.services, " or "))
+		default:
+			text += fmt.Sprintf("; %s has no such pod, and is skipped", node.Name)
+		}
+	}
+	return text
 }
 
-// victims are the nodes that the user named, or else one worker of each build.
+// victims are the nodes that the user named, or else one worker of each build that no taint reserves.
 func (env *Env) victims(os result.OS) []*fixtures.Node {
 	if named := env.Disruption.Nodes; len(named) > 0 || env.Disruption.pinned {
 		return slices.DeleteFunc(env.Ready(os), func(node *fixtures.Node) bool { return !slices.Contains(named, node.Name) })
 	}
-	return env.OnePerBuild(os, func(node *fixtures.Node) bool { return !node.ControlPlane })
+	return env.OnePerBuild(os, func(node *fixtures.Node) bool { return !node.Reserved })
 }
 
 func needVictims(os result.OS) Need {

@@ -26,6 +26,8 @@ type Env struct {
 	Routed   bool
 	Progress Progress
 
+	// disrupted is set by the disruption specs, which run one at a time.
+	disrupted bool
 	// turns holds a semaphore for each kind of scene.
 	turns sync.Map
 }

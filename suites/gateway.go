@@ -31,6 +31,7 @@ func gatewaySpecs() []*Spec {
 			may(fixtures.GatewayGroup, "gatewayclasses", "list"),
 			may(fixtures.GatewayGroup, "gateways", "create", "get"), may(fixtures.GatewayGroup, "httproutes", "create", "get"),
 		},
+		Opens:    result.StageIngress,
 		Announce: "open a Gateway, whose address may be public",
 		Run:      programGateway,
 	}}, inEach(fromOutside, httpRoute)...)
@@ -79,7 +80,7 @@ func (p *Path) judgeGateway(ctx context.Context) {
 func httpRoute(d Direction) *Spec {
 	return &Spec{
 		Key: Key{result.StageGateway, result.CheckHTTPRoute, d}, Title: fmt.Sprintf("an HTTPRoute reaches %s from outside", webTitle(d.To)), Profile: Extended,
-		Needs: []Need{needGatewayAPI, needOutside}, After: webUp(d.To, Prerequisite{Key: gatewayAddress}),
+		Opens: result.StageIngress, Needs: []Need{needGatewayAPI, needOutside}, After: webUp(d.To, Prerequisite{Key: gatewayAddress}),
 		Run: func(ctx context.Context, t *T) {
 			status, err := t.GatewayStatus(ctx)
 			if err != nil {

@@ -47,6 +47,7 @@ func nodePortEqualsPort(d Direction) *Spec {
 func hostPort(d Direction) *Spec {
 	return Spec{
 		Key: Key{result.StageService, result.CheckHostPort, d}, Title: fmt.Sprint("a hostPort ", d), Profile: Extended,
+		Opens:    result.StageNodePort,
 		Needs:    []Need{needHostNetwork, needOptionalOnWindows(d.To, featureHostPort)},
 		Announce: fmt.Sprintf("open host ports between %d and %d, at most two on a node", firstFixedPort, firstFixedPort+fixedPorts-1),
 		After:    tcp.podPathSound(d),

@@ -25,7 +25,7 @@ var windowsExists = Key{result.StageNodes, result.CheckWindowsExists, on(result.
 func nodeSpecs() []*Spec {
 	return slices.Concat(
 		[]*Spec{{Key: windowsExists, Title: "the cluster has windows nodes", Run: checkWindowsExists}},
-		inEach(eachSystem, nodesReady), inEach(eachSystem, kubeletsReachable), []*Spec{networkDaemonSets()},
+		inEach(eachSystem, nodesReady), inEach(eachSystem, kubeletsReachable), []*Spec{networkDaemonSets(), networkAgents()},
 	)
 }
 

@@ -131,8 +131,9 @@ func (o *ordeal) run(ctx context.Context, paths cohort, disrupt func(context.Con
 		paths.step(func(p *Path) { p.Skip(recovery[0].result.Detail) })
 		return
 	}
+	o.disrupted = true
 	if o.victim != nil && !recovery[0].OK() {
-		paths.where(o.touchesVictim).block(o.title + " did not end well")
+		paths.where(o.touchesVictim).block(o.title + " failed")
 	}
 	o.revive(ctx, paths)
 	// A restarted agent may be Ready before it has touched anything. New objects that work show that it has caught up.

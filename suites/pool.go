@@ -33,6 +33,9 @@ func (t *T) poolRoutes() [][]Route {
 
 // ReachPool expects, from each of the spec's sources, that the request reaches the pod of that role on every pooled node.
 func (t *T) ReachPool(ctx context.Context, limit time.Duration, request agent.Request, role fixtures.Role) {
+	if t.routeUnknown && isPrivate(request.Address) {
+		limit = min(limit, t.Waits.Outside)
+	}
 	var identities []string
 	for _, member := range t.Pool(t.Spec.To) {
 		identities = append(identities, member.Pod(role))

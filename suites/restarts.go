@@ -13,7 +13,6 @@ import (
 
 	"github.com/hybrid-e2e/hybrid-e2e/fixtures"
 	"github.com/hybrid-e2e/hybrid-e2e/internal/cluster"
-	"github.com/hybrid-e2e/hybrid-e2e/internal/diagnose"
 	"github.com/hybrid-e2e/hybrid-e2e/internal/probe"
 	"github.com/hybrid-e2e/hybrid-e2e/reports/result"
 )
@@ -30,17 +29,35 @@ var (
 	cniAgent  = nodeAgent{"CNI agent", false, []string{"flanneld", "CalicoNode", "CalicoFelix", "antrea-agent", "hybrid-overlay-node", "azure-cns"}}
 )
 
-// among leaves out static pods: deleting their mirror restarts nothing.
+// among goes by what a pod is, never by its name alone. It leaves out static pods: deleting their mirror restarts nothing.
 func (a nodeAgent) among(pods []corev1.Pod) []corev1.Pod {
-	return slices.DeleteFunc(pods, func(pod corev1.Pod) bool {
-		owner := metav1.GetControllerOf(&pod)
-		return owner == nil || owner.Kind != "DaemonSet" || !diagnose.IsNodeNetwork(&pod.ObjectMeta) || strings.Contains(pod.Name, "kube-proxy") != a.isProxy
+	return slices.DeleteFunc(slices.Clone(pods), func(pod corev1.Pod) bool {
+		agent := cluster.AgentOfPod(&pod)
+		return cluster.DaemonSetOf(&pod) == nil || !agent.ByImage || (agent.Name == cluster.KubeProxy) != a.isProxy
 	})
 }
 
-func (a nodeAgent) podsOn(ctx context.Context, t *T, node string) (pods []corev1.Pod, err error) {
-	err = t.Patience().Do(ctx, func(ctx context.Context) error {
-		list, err := t.Cluster.Client.CoreV1().Pods("").List(ctx, metav1.ListOptions{FieldSelector: "spec.nodeName=" + node})
+// planned returns the pods that the plan listed, or those that have taken their place.
+func (a nodeAgent) planned(ctx context.Context, env *Env, node string) ([]corev1.Pod, error) {
+	pods, err := a.podsOn(ctx, env, node)
+	return slices.DeleteFunc(pods, func(pod corev1.Pod) bool {
+		return !slices.ContainsFunc(env.Disruption.agentPods[node], func(listed corev1.Pod) bool {
+			return listed.Namespace == pod.Namespace && cluster.DaemonSetOf(&listed).Name == cluster.DaemonSetOf(&pod).Name
+		})
+	}), err
+}
+
+func podNames(pods []corev1.Pod) string {
+	var names []string
+	for _, pod := range pods {
+		names = append(names, pod.Namespace+"/"+pod.Name)
+	}
+	return strings.Join(names, ", ")
+}
+
+func (a nodeAgent) podsOn(ctx context.Context, env *Env, node string) (pods []corev1.Pod, err error) {
+	err = env.Patience().Do(ctx, func(ctx context.Context) error {
+		list, err := env.Cluster.Client.CoreV1().Pods("").List(ctx, metav1.ListOptions{FieldSelector: "spec.nodeName=" + node})
 		if err == nil {
 			pods = a.among(list.Items)
 		}
@@ -54,7 +71,7 @@ func (a nodeAgent) podsOn(ctx context.Context, t *T, node string) (pods []corev1
 
 func (a nodeAgent) restart(ctx context.Context, p *Path) {
 	t, node := p.t, p.Target
-	old, err := a.podsOn(ctx, t, node.Name)
+	old, err := a.planned(ctx, t.Env, node.Name)
 	switch {
 	case err != nil:
 		p.Error(err)
@@ -69,6 +86,7 @@ func (a nodeAgent) restart(ctx context.Context, p *Path) {
 
 func (a nodeAgent) replacePods(ctx context.Context, p *Path, old []corev1.Pod) {
 	t := p.t
+	p.result.Target = podNames(old)
 	for _, pod := range old {
 		err := t.Patience().Do(ctx, func(ctx context.Context) error {
 			return t.Cluster.Client.CoreV1().Pods(pod.Namespace).Delete(ctx, pod.Name, metav1.DeleteOptions{})
@@ -79,7 +97,7 @@ func (a nodeAgent) replacePods(ctx context.Context, p *Path, old []corev1.Pod) {
 		}
 	}
 	for deadline := time.Now().Add(t.Waits.Recovery); ; _ = probe.Sleep(ctx, t.Waits.Pause) {
-		current, err := a.podsOn(ctx, t, p.Target.Name)
+		current, err := a.podsOn(ctx, t.Env, p.Target.Name)
 		if err != nil {
 			p.Error(err)
 			return

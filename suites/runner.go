@@ -124,57 +124,38 @@ func (r *Runner) results(ctx context.Context, specs []*Spec, report func(result.
 func (r *Runner) concluded(ctx context.Context, key Key) *task {
 	task := r.tasks[key]
 	task.conclude.Do(func() {
-		control := r.tasks[Key{key.Stage, key.Check, between(Outside, otherSystem(key.To))}]
-		if key.From != Outside || r.env.Routed || control == nil || task.spec.Serial {
+		if r.needsProofOfRoute(task.spec) {
+			task.outcome = r.judgeFromOutside(ctx, task)
+		} else {
 			task.outcome = r.attempted(ctx, task)
-			return
-		}
-		// Nobody promised a route. The control runs alongside, so that both share one wait.
-		go r.attempted(ctx, control)
-		task.outcome = r.attempted(ctx, task)
-		if unanswered(task.outcome) && unanswered(r.attempted(ctx, control)) {
-			task.outcome = unreachableFromHere(task.outcome)
 		}
 	})
 	return task
 }
 
 func (r *Runner) attempted(ctx context.Context, task *task) result.Spec {
-	task.attempt.Do(func() {
-		t := &T{Env: r.env, Spec: task.spec, alerted: &r.alerted}
-		var prerequisites sync.WaitGroup
-		for _, prerequisite := range task.spec.After {
-			prerequisites.Go(func() { r.concluded(ctx, prerequisite.Key) })
-		}
-		prerequisites.Wait()
-		for _, prerequisite := range task.spec.After {
-			t.restOn(prerequisite, r.tasks[prerequisite.Key].outcome, r.tasks[prerequisite.Key].ready)
-		}
-		if task.spec.Profile != Core {
-			// It may have waited long for its turn.
-			t.openAt(time.Now())
-		}
-		task.attempted = t.run(ctx)
-		if task.ready = t.opened; !t.probed.Load() {
-			task.ready = time.Now()
-		}
-	})
+	task.attempt.Do(func() { task.attempted, task.ready = r.try(ctx, task.spec, r.needsProofOfRoute(task.spec)) })
 	return task.attempted
 }
 
-// unanswered tells whether a spec failed with no sign of life on any path.
-func unanswered(outcome result.Spec) bool {
-	silent := []result.Outcome{result.Timeout, result.Unreachable, result.DNSFailure, result.PathBlocked}
-	return outcome.State == result.Failed && !outcome.HarnessError &&
-		!slices.ContainsFunc(outcome.Paths, func(path result.Path) bool { return !slices.Contains(silent, path.Outcome) })
-}
-
-func unreachableFromHere(outcome result.Spec) result.Spec {
-	outcome.State, outcome.SkipKind, outcome.Lacks = result.Skipped, result.SkipLacking, lacksOutside
-	outcome.Message = "unreachable from here: neither the Windows nor the Linux backends answer; name a host that has a route with --outside"
-	outcome.Paths = slices.Clone(outcome.Paths)
-	for i := range outcome.Paths {
-		outcome.Paths[i].Outcome = result.PathSkipped
+// try returns what the spec found, and when the fixtures that it vouches for were ready.
+func (r *Runner) try(ctx context.Context, spec *Spec, routeUnknown bool) (result.Spec, time.Time) {
+	t := &T{Env: r.env, Spec: spec, alerted: &r.alerted, routeUnknown: routeUnknown}
+	var prerequisites sync.WaitGroup
+	for _, prerequisite := range spec.After {
+		prerequisites.Go(func() { r.concluded(ctx, prerequisite.Key) })
 	}
-	return outcome
+	prerequisites.Wait()
+	for _, prerequisite := range spec.After {
+		t.restOn(prerequisite, r.tasks[prerequisite.Key].outcome, r.tasks[prerequisite.Key].ready)
+	}
+	if spec.Profile != Core {
+		// It may have waited long for its turn.
+		t.openAt(time.Now())
+	}
+	outcome := t.run(ctx)
+	if !t.probed.Load() {
+		return outcome, time.Now()
+	}
+	return outcome, t.opened
 }

@@ -121,8 +121,8 @@ func publish(dir string, report *result.Report, snapshot *diagnose.Snapshot) err
 	if _, err := folder.Write(report); err != nil {
 		return err
 	}
-	if _, err := folder.WriteBundle(func(w io.Writer) error { return bundle.Write(w, snapshot) }); err != nil {
+	if _, err := folder.WriteBundle(func(w io.Writer, stamp string) error { return bundle.WriteStamped(w, snapshot, stamp) }); err != nil {
 		return err
 	}
-	return reports.WriteSummary(io.Discard, report)
+	return folder.Finish(reports.WriteSummary(io.Discard, report))
 }

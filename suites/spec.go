@@ -57,6 +57,8 @@ type Spec struct {
 	Uses []fixtures.Kind
 	// Permissions are those that Run needs beyond the fixtures' own.
 	Permissions []rbacv1.PolicyRule
+	// Opens is set for a spec that opens a port or an address as the specs of that other stage do.
+	Opens result.Stage
 	// Announce tells the user beforehand of what Run does that they may not want.
 	Announce string
 	// Particulars, if set, completes Announce for one cluster, such as with the names of nodes.

@@ -25,6 +25,8 @@ type T struct {
 	probed atomic.Bool
 	// changing marks a spec that probes while the nodes are still programming its changes.
 	changing bool
+	// routeUnknown marks a spec from outside for which nothing has shown yet that there is a route.
+	routeUnknown bool
 	// answering holds, for each node, a check of whether its agent is there.
 	answering sync.Map
 

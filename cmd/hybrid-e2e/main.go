@@ -8,13 +8,16 @@ import (
 	"syscall"
 
 	"github.com/hybrid-e2e/hybrid-e2e/cmd/hybrid-e2e/internal/cli"
+	"github.com/hybrid-e2e/hybrid-e2e/internal/interrupt"
 	"github.com/hybrid-e2e/hybrid-e2e/internal/memory"
 )
 
 func main() {
 	memory.Economise()
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
-	status := cli.Run(ctx, os.Args[1:], cli.Streams{In: os.Stdin, Out: os.Stdout, Err: os.Stderr})
+	ctx, cancel := context.WithCancel(ctx)
+	output := interrupt.Watch(cancel, os.Stdout, os.Stderr)
+	status := cli.Run(ctx, os.Args[1:], cli.Streams{In: os.Stdin, Out: output[0], Err: output[1]})
 	stop()
 	os.Exit(status)
 }

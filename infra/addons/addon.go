@@ -15,7 +15,8 @@ import (
 	"k8s.io/apimachinery/pkg/runtime"
 	utilyaml "k8s.io/apimachinery/pkg/util/yaml"
 	"sigs.k8s.io/e2e-framework/klient/decoder"
-	"sigs.k8s.io/yaml"
+
+	"github.com/hybrid-e2e/hybrid-e2e/internal/inputlimit"
 )
 
 //go:embed manifests scripts
@@ -77,7 +78,7 @@ func (a *Addon) add(manifest []byte) error {
 }
 
 func (a *Addon) addDocument(document []byte) error {
-	asJSON, err := yaml.YAMLToJSON(document)
+	asJSON, err := inputlimit.YAMLToJSON(document)
 	if err != nil || string(asJSON) == "null" {
 		return err
 	}

@@ -9,6 +9,7 @@ import (
 	"sigs.k8s.io/yaml"
 
 	"github.com/hybrid-e2e/hybrid-e2e/infra/config"
+	"github.com/hybrid-e2e/hybrid-e2e/internal/inputlimit"
 )
 
 const antreaAgentFile = "antrea-agent.conf"
@@ -41,7 +42,7 @@ func (a *Addon) configureAntreaAgent(name string, changes map[string]any) error 
 	}
 	stock, _, _ := unstructured.NestedString(configMap.Object, "data", antreaAgentFile)
 	var settings map[string]any
-	if err := yaml.Unmarshal([]byte(stock), &settings); err != nil {
+	if err := inputlimit.UnmarshalYAML([]byte(stock), &settings); err != nil {
 		return fmt.Errorf("reading %s in ConfigMap %s of the manifest of Antrea: %w", antreaAgentFile, name, err)
 	}
 	merged := map[string]any{}

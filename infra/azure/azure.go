@@ -59,7 +59,7 @@ func (p *platform) networkID(path ...string) *string {
 
 // Steps implements provision.Platform.
 func (p *platform) Steps() []ledger.Step {
-	group := p.step("Create the resource group in "+p.cfg.Azure.Location+", to expire in "+p.cfg.Azure.Lifetime.String(), p.putGroup,
+	group := p.step("group", "Create the resource group in "+p.cfg.Azure.Location+", to expire in "+p.cfg.Azure.Lifetime.String(), p.putGroup,
 		// The whole id is recorded, so that a later change of subscription cannot make the group seem gone.
 		ledger.Resource{Kind: kindGroup, Name: p.groupID()})
 	// Each up starts the lifetime anew.
@@ -72,8 +72,8 @@ func (p *platform) Steps() []ledger.Step {
 }
 
 // step is one that talks to Azure, within a time limit.
-func (p *platform) step(name string, work func(context.Context, *session) error, creates ...ledger.Resource) ledger.Step {
-	return ledger.Step{Name: name, Creates: creates, Run: func(ctx context.Context) error {
+func (p *platform) step(id, name string, work func(context.Context, *session) error, creates ...ledger.Resource) ledger.Step {
+	return ledger.Step{ID: "azure/" + id, Name: name, Creates: creates, Run: func(ctx context.Context) error {
 		s, err := p.session()
 		if err != nil {
 			return err

@@ -52,7 +52,7 @@ func (v vm) image() *armcompute.ImageReference {
 func (p *platform) diskName(v vm) string { return v.name + "-" + p.book.ID() }
 
 func (p *platform) machineStep(v vm) ledger.Step {
-	return p.step(fmt.Sprintf("Create the VM %s at %s (%s, %s)", v.name, v.address, v.Size, v.Image),
+	return p.step("vm/"+v.name, fmt.Sprintf("Create the VM %s at %s (%s, %s)", v.name, v.address, v.Size, v.Image),
 		func(ctx context.Context, s *session) error { return p.putMachine(ctx, s, v) },
 		ledger.Resource{Kind: "network interface", Name: v.name}, ledger.Resource{Kind: "disk", Name: p.diskName(v)}, v.resource())
 }

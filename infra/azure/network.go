@@ -25,20 +25,20 @@ const (
 
 func (p *platform) networkSteps() []ledger.Step {
 	plan := p.cfg.Network
-	firewall := p.step("Open SSH to the caller alone", p.putSecurityGroup, ledger.Resource{Kind: "network security group", Name: securityGroupName})
+	firewall := p.step("security-group", "Open SSH to the caller alone", p.putSecurityGroup, ledger.Resource{Kind: "network security group", Name: securityGroupName})
 	// The caller's address may have changed since the last up.
 	firewall.Always = true
 	return []ledger.Step{
 		{Name: "Create the parts of the network", Parallel: []ledger.Step{
 			firewall,
-			p.step(fmt.Sprintf("Route %s through the Linux VM", plan.Kind), p.putRouteTable, ledger.Resource{Kind: "route table", Name: routeTableName}),
-			p.step("Create the Linux VM's public address",
+			p.step("route-table", fmt.Sprintf("Route %s through the Linux VM", plan.Kind), p.putRouteTable, ledger.Resource{Kind: "route table", Name: routeTableName}),
+			p.step("ssh-address", "Create the Linux VM's public address",
 				func(ctx context.Context, s *session) error { return p.putAddress(ctx, s, sshAddressName) },
 				ledger.Resource{Kind: "public IP address", Name: sshAddressName}),
-			p.step("Create the way out to the internet", p.putNATGateway,
+			p.step("nat-gateway", "Create the way out to the internet", p.putNATGateway,
 				ledger.Resource{Kind: "public IP address", Name: outboundAddressName}, ledger.Resource{Kind: "NAT gateway", Name: natGatewayName}),
 		}},
-		p.step(fmt.Sprintf("Create the network %s, with subnets %s and %s", plan.Underlay, plan.Linux, plan.Windows), p.putNetwork,
+		p.step("network", fmt.Sprintf("Create the network %s, with subnets %s and %s", plan.Underlay, plan.Linux, plan.Windows), p.putNetwork,
 			ledger.Resource{Kind: "virtual network", Name: networkName}),
 	}
 }

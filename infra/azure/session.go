@@ -6,6 +6,9 @@ import (
 	"fmt"
 	"net"
 	"net/http"
+	"os"
+	"slices"
+	"strings"
 	"time"
 
 	"github.com/Azure/azure-sdk-for-go/sdk/azcore"
@@ -19,6 +22,7 @@ import (
 
 	"github.com/hybrid-e2e/hybrid-e2e/infra/config"
 	"github.com/hybrid-e2e/hybrid-e2e/infra/internal/retry"
+	"github.com/hybrid-e2e/hybrid-e2e/internal/exit"
 )
 
 const (
@@ -60,13 +64,28 @@ func signIn(settings config.Azure) (azcore.TokenCredential, error) {
 	if settings.ManagedIdentity {
 		return azidentity.NewManagedIdentityCredential(nil)
 	}
-	if fromVariables, err := azidentity.NewEnvironmentCredential(nil); err == nil {
+	set := slices.DeleteFunc(slices.Clone(identityVariables), func(name string) bool { return os.Getenv(name) == "" })
+	if len(set) == 0 {
+		return azidentity.NewAzureCLICredential(&azidentity.AzureCLICredentialOptions{TenantID: os.Getenv("AZURE_TENANT_ID")})
+	}
+	fromVariables, err := azidentity.NewEnvironmentCredential(nil)
+	if err == nil {
 		return fromVariables, nil
 	}
-	if federated, err := azidentity.NewWorkloadIdentityCredential(nil); err == nil {
-		return federated, nil
+	if slices.Contains(set, "AZURE_FEDERATED_TOKEN_FILE") {
+		var federated *azidentity.WorkloadIdentityCredential
+		if federated, err = azidentity.NewWorkloadIdentityCredential(nil); err == nil {
+			return federated, nil
+		}
 	}
-	return azidentity.NewAzureCLICredential(nil)
+	return nil, exit.Usage(fmt.Errorf("Azure's variables are half set (%s): %w. Set AZURE_TENANT_ID, AZURE_CLIENT_ID and one of "+
+		"AZURE_CLIENT_SECRET, AZURE_CLIENT_CERTIFICATE_PATH and AZURE_FEDERATED_TOKEN_FILE, or unset them to use your `az login`", strings.Join(set, ", "), err))
+}
+
+// identityVariables each show that the user means to act as someone other than their own `az login`.
+var identityVariables = []string{
+	"AZURE_CLIENT_ID", "AZURE_CLIENT_SECRET", "AZURE_CLIENT_CERTIFICATE_PATH", "AZURE_CLIENT_CERTIFICATE_PASSWORD",
+	"AZURE_FEDERATED_TOKEN_FILE", "AZURE_USERNAME", "AZURE_PASSWORD",
 }
 
 // session holds the clients of one subscription.
@@ -95,6 +114,9 @@ func (e environment) open(subscription string) (*session, error) {
 		return nil, errNoSubscription
 	}
 	credential, err := e.credential()
+	if exit.Status(err) == exit.BadUsage {
+		return nil, err
+	}
 	if err != nil {
 		return nil, explain(signInError{err})
 	}

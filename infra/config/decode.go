@@ -107,7 +107,9 @@ func (d *decoder) decodeMapping(parent string, node *yaml.Node, into reflect.Val
 		if !isNull(value) {
 			d.source.lines[key] = line
 		}
-		if into.Kind() == reflect.Map {
+		if pair[0].Tag == "!!merge" {
+			d.addAt(line, key, "YAML's merge key is not supported: write the keys out")
+		} else if into.Kind() == reflect.Map {
 			d.decodeEntry(key, name, value, into)
 		} else if fields := fieldsOf(into); fields[name].IsValid() {
 			d.decode(key, value, fields[name])

@@ -12,6 +12,7 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/hybrid-e2e/hybrid-e2e/internal/exit"
+	"github.com/hybrid-e2e/hybrid-e2e/internal/inputlimit"
 	"github.com/hybrid-e2e/hybrid-e2e/internal/textfile"
 )
 
@@ -62,6 +63,10 @@ func parse(path string, text []byte) (*Config, error) {
 
 // readDocument returns the file's one document, or nil after adding a problem.
 func readDocument(text []byte, p *problems) *yaml.Node {
+	if err := inputlimit.CheckYAML(text); err != nil {
+		p.addAt(1, "", "%v", err)
+		return nil
+	}
 	var root *yaml.Node
 	documents := yaml.NewDecoder(bytes.NewReader(text))
 	for {

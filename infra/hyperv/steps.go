@@ -48,6 +48,7 @@ func (p *platform) Steps() []ledger.Step {
 	setups := ledger.Step{Name: "Wait for Windows Setup"}
 	for _, v := range p.windowsVMs() {
 		setups.Parallel = append(setups.Parallel, ledger.Step{
+			ID:   "hyperv/setup/" + v.name,
 			Name: "Wait for Windows Setup on " + v.name,
 			Run:  func(ctx context.Context) error { return p.awaitSetup(ctx, v) },
 		})
@@ -58,14 +59,15 @@ func (p *platform) Steps() []ledger.Step {
 
 func (p *platform) disksStep() ledger.Step {
 	return ledger.Step{
+		ID:      "hyperv/folder",
 		Name:    "Create the folder of the VMs",
 		Creates: []ledger.Resource{{Kind: kindFolder, Name: p.folder()}},
 		Run: p.limited(func(ctx context.Context) error {
 			return newClusterFolder.Do(ctx, p.host, struct{ Path string }{p.folder()})
 		}),
 		Parallel: []ledger.Step{
-			{Name: "Make the Linux VM's disk and cloud-init seed", Run: p.limited(p.makeLinuxDisk)},
-			{Name: "Make the Windows VMs' disks and answer files", Run: p.limited(p.makeWindowsDisks)},
+			{ID: "hyperv/linux-disk", Name: "Make the Linux VM's disk and cloud-init seed", Run: p.limited(p.makeLinuxDisk)},
+			{ID: "hyperv/windows-disks", Name: "Make the Windows VMs' disks and answer files", Run: p.limited(p.makeWindowsDisks)},
 		},
 	}
 }
@@ -73,6 +75,7 @@ func (p *platform) disksStep() ledger.Step {
 func (p *platform) networkStep() ledger.Step {
 	plan, name := p.cfg.Network, p.prefix()
 	return ledger.Step{
+		ID:   "hyperv/network",
 		Name: fmt.Sprintf("Create the network %s, with the host at %s", plan.Linux, plan.Gateway()),
 		Creates: []ledger.Resource{
 			{Kind: kindSwitch, Name: name},

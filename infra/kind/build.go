@@ -76,10 +76,11 @@ func (p *Provider) newBuild(cfg *config.Config, book *ledger.Ledger) *build {
 func (b *build) steps() []ledger.Step {
 	steps := append(b.platform.Steps(), ledger.Step{Name: "Connect to the machines", Always: true, Run: b.connect})
 	if b.onVM {
-		steps = append(steps, ledger.Step{Name: "Install Docker on the Linux VM", Run: b.installDocker})
+		steps = append(steps, ledger.Step{ID: "docker", Name: "Install Docker on the Linux VM", Run: b.installDocker})
 	}
 	steps = append(steps,
 		ledger.Step{
+			ID:      "kind/network",
 			Name:    "Create the routed network " + b.cfg.Network.Kind.String(),
 			Creates: []ledger.Resource{{Kind: networkKind, Name: b.cfg.Name}},
 			Run:     b.createNetwork,
@@ -93,7 +94,7 @@ func (b *build) steps() []ledger.Step {
 		},
 		ledger.Step{Name: "Make the nodes", Parallel: append([]ledger.Step{b.clusterStep()}, b.forEachWorker(b.prepareStep)...)},
 		ledger.Step{Name: "Write the kubeconfig", Always: true, Run: b.openAccess},
-		ledger.Step{Name: "Revoke kind's well-known bootstrap token", Run: b.revokeKindToken},
+		ledger.Step{ID: "kind/revoke-token", Name: "Revoke kind's well-known bootstrap token", Run: b.revokeKindToken},
 	)
 	if len(b.workerNames()) > 0 {
 		steps = append(steps,
@@ -102,12 +103,15 @@ func (b *build) steps() []ledger.Step {
 		)
 	}
 	for _, choice := range b.addons {
-		steps = append(steps, ledger.Step{Name: "Install " + choice.Name, Run: func(ctx context.Context) error { return b.install(ctx, choice) }})
+		steps = append(steps, ledger.Step{
+			ID: "addon/" + choice.Name, Name: "Install " + choice.Name,
+			Run: func(ctx context.Context) error { return b.install(ctx, choice) },
+		})
 	}
 	if len(b.workerNames()) > 0 && len(b.prePull) > 0 {
 		steps = append(steps, ledger.Step{Name: "Pull the suites' images", Parallel: b.forEachWorker(b.pullStep)})
 	}
-	return append(steps, ledger.Step{Name: "Wait for every node to be Ready", Run: b.awaitNodes})
+	return append(steps, ledger.Step{ID: "nodes-ready", Name: "Wait for every node to be Ready", Run: b.awaitNodes})
 }
 
 func (b *build) check(ctx context.Context) []infra.Problem {

@@ -27,11 +27,12 @@ const (
 
 func (b *build) clusterStep() ledger.Step {
 	return ledger.Step{
+		ID:      "kind/cluster",
 		Name:    fmt.Sprintf("Create %d Linux nodes, one of them the control plane, from %s", 1+b.cfg.Linux.Workers, strings.Split(b.cfg.Kubernetes.NodeImage, "@")[0]),
 		Creates: []ledger.Resource{{Kind: clusterKind, Name: b.cfg.Name}},
 		Run:     b.createCluster,
 		Parallel: []ledger.Step{
-			{Name: "Fit the Linux nodes for a hybrid network", Run: b.fitNodes},
+			{ID: "kind/fit-nodes", Name: "Fit the Linux nodes for a hybrid network", Run: b.fitNodes},
 			// Where images come from may change between attempts.
 			{Name: "Give the Linux nodes their mirrors and images", Always: true, Run: b.supplyImages},
 		},

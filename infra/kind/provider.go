@@ -113,7 +113,7 @@ func (p *Provider) Up(ctx context.Context) (_ *infra.Cluster, err error) {
 		}
 		return nil, err
 	}
-	if err := saveConfig(book, b.cfg); err != nil {
+	if err := errors.Join(saveConfig(book, b.cfg), infra.TrackUse(p.dir)); err != nil {
 		return nil, err
 	}
 	if err := book.Run(ctx, b.steps(), p.options.Progress); err != nil {
@@ -154,6 +154,9 @@ func (p *Provider) Down(ctx context.Context) error {
 	}
 	defer book.Close()
 	cfg := p.options.Config
+	if infra.InUse(p.dir) {
+		return fmt.Errorf("%w %s: wait for it to end, or interrupt it", infra.ErrInUse, cfg.Name)
+	}
 	if len(book.Resources()) == 0 {
 		fmt.Fprintf(p.options.Progress, "There is no %s cluster named %s in %s.\n", cfg.Provider, cfg.Name, filepath.Dir(p.dir))
 	} else {
@@ -166,7 +169,8 @@ func (p *Provider) Down(ctx context.Context) error {
 	b := p.newBuild(cfg, book)
 	defer b.close()
 	if err := book.Unwind(ctx, b.remove, p.options.Progress); err != nil {
-		return fmt.Errorf("%w\nWhat is left is still recorded in %s: run down again, or delete that folder if it is gone for good", err, p.dir)
+		return fmt.Errorf("%w\nWhat is left is still recorded in %s: run `hybrid-e2e down --provider %s --name %s`, or delete that folder if it is gone for good",
+			err, p.dir, cfg.Provider, cfg.Name)
 	}
 	return nil
 }

@@ -9,6 +9,7 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
+	"strings"
 
 	"github.com/hybrid-e2e/hybrid-e2e/infra/config"
 	"github.com/hybrid-e2e/hybrid-e2e/infra/internal/ledger"
@@ -38,6 +39,24 @@ func stateDir(provider, name string) (string, error) {
 		base = filepath.Join(parent, "hybrid-e2e")
 	}
 	return filepath.Abs(filepath.Join(base, "clusters", provider+"-"+name))
+}
+
+// Recorded returns the folder of each of the provider's clusters that this user made on this machine, by the cluster's id.
+func Recorded(provider string) (map[string]string, error) {
+	prefix, err := stateDir(provider, "")
+	if err != nil {
+		return nil, err
+	}
+	// With no folder there is no record.
+	entries, _ := os.ReadDir(filepath.Dir(prefix))
+	recorded := map[string]string{}
+	for _, entry := range entries {
+		dir := filepath.Join(filepath.Dir(prefix), entry.Name())
+		if book := ledger.At(dir); strings.HasPrefix(dir, prefix) && entry.IsDir() && book.Read() == nil && len(book.Resources()) > 0 {
+			recorded[book.ID()] = dir
+		}
+	}
+	return recorded, nil
 }
 
 // SavedConfig returns the configuration with which a provider's cluster of that name was made, or nil if there is none.

@@ -39,6 +39,7 @@ func (b *build) forEachWorker(step func(i int, name string) ledger.Step) []ledge
 
 func (b *build) prepareStep(i int, name string) ledger.Step {
 	step := ledger.Step{
+		ID:   "prepare/" + name,
 		Name: fmt.Sprintf("Prepare %s: Windows Server %s, containerd %s, kubelet %s", name, b.cfg.Windows.Version, b.cfg.Windows.Containerd, b.cfg.Kubernetes.Version),
 		Run:  func(ctx context.Context) error { return b.machines.Windows[i].Prepare(ctx) },
 	}
@@ -50,6 +51,7 @@ func (b *build) prepareStep(i int, name string) ledger.Step {
 
 func (b *build) underlayStep(i int, name string) ledger.Step {
 	return ledger.Step{
+		ID:   "check-underlay/" + name,
 		Name: "Check that " + name + " reaches the API server with its own address",
 		Run:  func(ctx context.Context) error { return b.checkUnderlay(ctx, i) },
 	}
@@ -57,9 +59,11 @@ func (b *build) underlayStep(i int, name string) ledger.Step {
 
 func (b *build) joinStep(i int, name string) ledger.Step {
 	return ledger.Step{
+		ID:   "join/" + name,
 		Name: "Join " + name,
 		Run:  func(ctx context.Context) error { return b.join(ctx, i) },
 		Parallel: []ledger.Step{{
+			ID:   "check-kubelet/" + name,
 			Name: "Check that the control plane reaches the kubelet of " + name,
 			Run:  func(ctx context.Context) error { return b.checkKubelet(ctx, b.machines.Windows[i]) },
 		}},
@@ -68,6 +72,7 @@ func (b *build) joinStep(i int, name string) ledger.Step {
 
 func (b *build) pullStep(i int, name string) ledger.Step {
 	return ledger.Step{
+		ID:   "pull/" + name,
 		Name: "Pull " + strings.Join(b.prePull, " and ") + " on " + name,
 		Run:  func(ctx context.Context) error { return b.machines.Windows[i].Pull(ctx, b.prePull) },
 	}

@@ -45,6 +45,9 @@ func (l *Lab) Up(ctx context.Context) (*infra.Cluster, error) {
 		return nil, err
 	}
 	defer unlock()
+	if err := refuseForeignFolder(dir); err != nil {
+		return nil, err
+	}
 
 	_, err = running(ctx)
 	created := errors.Is(err, control.ErrDown)
@@ -64,7 +67,7 @@ func (l *Lab) Up(ctx context.Context) (*infra.Cluster, error) {
 	return &infra.Cluster{Kubeconfig: dir.Kubeconfig(), Created: created, Hints: hints(dir)}, nil
 }
 
-// Down removes the lab, whatever state it is in. The cache of programs stays.
+// Down removes the lab, whatever state it is in, unless a run is using it. The cache of programs stays.
 func (l *Lab) Down(ctx context.Context) error {
 	dir, unlock, err := l.lock(ctx)
 	if err != nil {
@@ -74,6 +77,12 @@ func (l *Lab) Down(ctx context.Context) error {
 	if _, err := os.Stat(dir.Path()); err != nil && !machine.Remains(dir) {
 		l.say("no lab is up")
 		return nil
+	}
+	if err := refuseForeignFolder(dir); err != nil {
+		return err
+	}
+	if infra.InUse(dir.Path()) {
+		return fmt.Errorf("%w of the lab: wait for it to end, or interrupt it", infra.ErrInUse)
 	}
 	if err := tearDown(ctx, dir); err != nil {
 		return err
@@ -202,10 +211,10 @@ func (l *Lab) prepare(ctx context.Context, dir layout.Dir, shape layout.Shape) e
 	if err := store.InstallSystem(ctx); err != nil {
 		return err
 	}
-	if err := errors.Join(os.Mkdir(dir.Path(), 0o700), os.Mkdir(dir.Path("logs"), 0o755), os.Mkdir(dir.Path("run"), 0o755)); err != nil {
+	if err := makeFolder(dir, shape); err != nil {
 		return fmt.Errorf("making the lab's folder: %w", err)
 	}
-	if err := errors.Join(dir.SaveShape(shape), dir.MakeCredentials(shape)); err != nil {
+	if err := dir.MakeCredentials(shape); err != nil {
 		return err
 	}
 	return store.Install(ctx, dir, shape.FlannelVersion)
@@ -280,11 +289,11 @@ func tearDown(ctx context.Context, dir layout.Dir) error {
 			return err
 		}
 		if err := playAsRoot(ctx, dir, machine.Remove); err != nil {
-			return fmt.Errorf("removing the lab: %w", err)
+			return fmt.Errorf("the lab is left, so run `hybrid-e2e lab down` again: %w", err)
 		}
 	}
-	if err := os.RemoveAll(dir.Path()); err != nil {
-		return fmt.Errorf("removing the lab's folder: %w", err)
+	if err := removeFolder(dir); err != nil {
+		return fmt.Errorf("the lab's folder is left, so run `hybrid-e2e lab down` again: %w", err)
 	}
 	return nil
 }

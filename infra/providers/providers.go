@@ -99,13 +99,16 @@ func newLab(cfg *config.Config, progress io.Writer) (infra.Provider, error) {
 	return lab.New(lab.Options{Linux: cfg.Linux.Workers, Windows: cfg.Windows.Workers, FlannelVersion: cfg.CNI.Version, Progress: progress}), nil
 }
 
-// RemoveExpired removes the Azure clusters whose lifetime has run out, whoever made them. A nil cfg is the defaults.
-func RemoveExpired(ctx context.Context, cfg *config.Config, dryRun bool, progress io.Writer) error {
+// RemoveExpired removes the Azure clusters whose lifetime has run out. A nil cfg is the defaults.
+func RemoveExpired(ctx context.Context, cfg *config.Config, cleanup azure.Cleanup) error {
 	cfg, err := cmp.Or(cfg, config.Default()).Complete(config.ProviderAzure)
 	if err != nil {
 		return err
 	}
-	return azure.RemoveExpired(ctx, cfg, dryRun, progress)
+	if cleanup.Recorded, err = kind.Recorded(config.ProviderAzure); err != nil {
+		return err
+	}
+	return azure.RemoveExpired(ctx, cfg, cleanup)
 }
 
 // Up is the provider's Up, which after a failure removes what it made, unless retain is set.

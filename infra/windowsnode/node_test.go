@@ -196,6 +196,8 @@ func underlayFaults(t *testing.T, f *fixture) {
 
 func antreaAndReset(t *testing.T, f *fixture) {
 	f.node.cfg.CNI.Name = config.Antrea
+	f.Eval(t, `$Fake.Settings.NoAutoUpdate = 0; $Fake.Settings.Ports = 'start=10000 num=5000'`)
+	f.Eval(t, `Write-FakeFile C:\etc\cni\net.d\0-nat.conf theirs; Write-FakeFile 'C:\Program Files\containerd\config.toml' theirs`)
 	bare := f.State(t)
 	f.Eval(t, "$Fake.SecureBoot = $true")
 	require.Error(t, f.node.Prepare(t.Context()), "needs Secure Boot to be off")
@@ -209,12 +211,13 @@ func antreaAndReset(t *testing.T, f *fixture) {
 		require.OK(t, f.node.Reset(t.Context()))
 	}
 	state := f.State(t)
-	for _, key := range []string{hostsFile, "$Fake.Routes", "$Fake.Rules", "$Fake.Profiles", "$Fake.Cluster"} {
+	for _, key := range []string{hostsFile, "$Fake.Routes", "$Fake.Rules", "$Fake.Profiles", "$Fake.Cluster", "$Fake.Settings"} {
 		if state[key] != bare[key] {
 			t.Errorf("after a reset %s is %q, want %q", key, state[key], bare[key])
 		}
 	}
-	f.Want(t, `$Fake.Services.Keys; Get-ChildItem C:\etc\cni\net.d`, "containerd")
+	f.Want(t, `$Fake.Services.Keys; (Get-ChildItem C:\etc\cni\net.d).Name`, "containerd,0-nat.conf")
+	f.Want(t, `[IO.File]::ReadAllText((Convert-Path 'C:\Program Files\containerd\config.toml'))`, "theirs")
 	f.up(t)
 }
 

@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"net/url"
 	"slices"
 	"strings"
 
@@ -15,18 +16,36 @@ import (
 	"k8s.io/apimachinery/pkg/version"
 )
 
+// Server returns the API server's address, without the credentials that a URL may hold.
+func (c *Cluster) Server() string {
+	return bareURL(c.Config.Host)
+}
+
+// Credentials returns the secrets that the kubeconfig gives for this cluster, so that they can be kept out of all output.
+func (c *Cluster) Credentials() []string {
+	secrets := []string{c.Config.BearerToken, c.Config.Password, string(c.Config.KeyData)}
+	if address, err := url.Parse(c.Config.Host); err == nil && address.User != nil {
+		password, hasPassword := address.User.Password()
+		if !hasPassword {
+			password = address.User.Username()
+		}
+		secrets = append(secrets, password)
+	}
+	return secrets
+}
+
 // Version asks the API server for its version, and so shows that it can be reached.
 func (c *Cluster) Version(ctx context.Context) (string, error) {
 	body, err := c.Client.Discovery().RESTClient().Get().AbsPath("/version").Do(ctx).Raw()
 	if apierrors.IsUnauthorized(err) {
-		return "", fmt.Errorf("the API server %s does not accept the credentials of context %q: log in again", c.Config.Host, c.Context)
+		return "", fmt.Errorf("the API server %s does not accept the credentials of context %q: log in again", c.Server(), c.Context)
 	}
 	if err != nil {
-		return "", fmt.Errorf("cannot reach the API server %s of context %q: %w", c.Config.Host, c.Context, err)
+		return "", fmt.Errorf("cannot reach the API server %s of context %q: %w", c.Server(), c.Context, err)
 	}
 	var info version.Info
 	if err := json.Unmarshal(body, &info); err != nil || info.GitVersion == "" {
-		return "", fmt.Errorf("%s does not answer as a Kubernetes API server", c.Config.Host)
+		return "", fmt.Errorf("%s does not answer as a Kubernetes API server", c.Server())
 	}
 	return info.GitVersion, nil
 }

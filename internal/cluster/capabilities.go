@@ -95,7 +95,7 @@ func (c *Cluster) loadBalancerSign(ctx context.Context, groups []string, nodes [
 	// Without the right to list Services, the events of our own are the only sign.
 	_ = services.EachListItem(ctx, metav1.ListOptions{}, func(object runtime.Object) error {
 		if service, ok := object.(*corev1.Service); ok && sign == "" && len(service.Status.LoadBalancer.Ingress) > 0 {
-			sign = fmt.Sprintf("the Service %s/%s has an address", service.Namespace, service.Name)
+			sign = "another LoadBalancer Service has an address" // It is not named, since it may be a tenant's.
 		}
 		return nil
 	})

@@ -2,11 +2,13 @@
 package cluster
 
 import (
+	"cmp"
 	"fmt"
 
 	"k8s.io/client-go/dynamic"
 	"k8s.io/client-go/kubernetes"
 	"k8s.io/client-go/rest"
+	"k8s.io/client-go/tools/clientcmd/api"
 )
 
 // Labels on everything that a run creates.
@@ -25,9 +27,11 @@ type Cluster struct {
 	Config  *rest.Config
 	Client  kubernetes.Interface
 	Dynamic dynamic.Interface
+	// source is the kubeconfig that names the cluster, if one does.
+	source *api.Config
 }
 
-// New makes clients from config. It sends no request.
+// New makes clients from config. It sends no request. Without a context, the server names the cluster.
 func New(config *rest.Config, context string) (*Cluster, error) {
 	config = rest.CopyConfig(config)
 	config.UserAgent = ManagedBy
@@ -36,11 +40,11 @@ func New(config *rest.Config, context string) (*Cluster, error) {
 	config.WarningHandler = rest.NoWarnings{}
 	client, err := kubernetes.NewForConfig(config)
 	if err != nil {
-		return nil, fmt.Errorf("making a client for %s: %w", config.Host, err)
+		return nil, fmt.Errorf("making a client for %s: %w", bareURL(config.Host), err)
 	}
 	dynamicClient, err := dynamic.NewForConfig(config)
 	if err != nil {
-		return nil, fmt.Errorf("making a client for %s: %w", config.Host, err)
+		return nil, fmt.Errorf("making a client for %s: %w", bareURL(config.Host), err)
 	}
-	return &Cluster{Context: context, Config: config, Client: client, Dynamic: dynamicClient}, nil
+	return &Cluster{Context: cmp.Or(context, bareURL(config.Host)), Config: config, Client: client, Dynamic: dynamicClient}, nil
 }

@@ -1,10 +1,12 @@
 package cluster
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
-	"os"
+	"maps"
+	"slices"
 	"strings"
 
 	// Registers the OIDC provider, as kubectl does.
@@ -12,8 +14,6 @@ import (
 	"k8s.io/client-go/tools/clientcmd"
 	"k8s.io/client-go/tools/clientcmd/api"
 )
-
-const maxKubeconfigBytes = 16 << 20
 
 // Kubeconfig names a cluster the way kubectl's flags do. The zero value is kubectl's default cluster.
 type Kubeconfig struct {
@@ -30,16 +30,19 @@ func (k Kubeconfig) Connect() (*Cluster, error) {
 	config, err := loader.ClientConfig()
 	if clientcmd.IsEmptyConfig(err) {
 		searched := strings.Join(k.rules().GetLoadingPrecedence(), ", ")
+		if len(raw.Contexts) > 0 && raw.CurrentContext == "" {
+			return nil, fmt.Errorf("no current context is set in %s: pass --context with one of %q", searched, slices.Sorted(maps.Keys(raw.Contexts)))
+		}
 		return nil, fmt.Errorf("no cluster is set in %s: pass --kubeconfig and --context, or try the built-in lab with --provider lab", searched)
 	}
 	if err != nil {
-		return nil, fmt.Errorf("using the kubeconfig: %w", err)
+		return nil, fmt.Errorf("using the kubeconfig: %w", withoutURLCredentials(err, raw))
 	}
-	name := raw.CurrentContext
-	if name == "" {
-		name = "in-cluster"
+	target, err := New(config, cmp.Or(raw.CurrentContext, "in-cluster"))
+	if err == nil && raw.CurrentContext != "" {
+		target.source = &raw
 	}
-	return New(config, name)
+	return target, withoutURLCredentials(err, raw)
 }
 
 // Entry returns the kubeconfig's entry for the cluster. It is empty inside a pod with no kubeconfig.
@@ -65,18 +68,18 @@ func (k Kubeconfig) rules() *clientcmd.ClientConfigLoadingRules {
 func (k Kubeconfig) load() (clientcmd.ClientConfig, api.Config, error) {
 	rules := k.rules()
 	for _, path := range rules.GetLoadingPrecedence() {
-		info, err := os.Stat(path)
-		if k.Path != "" && errors.Is(err, fs.ErrNotExist) {
+		err := checkKubeconfig(path)
+		if errors.Is(err, fs.ErrNotExist) && k.Path != "" {
 			return nil, api.Config{}, fmt.Errorf("the kubeconfig %s does not exist", path)
 		}
-		if err == nil && info.Size() > maxKubeconfigBytes {
-			return nil, api.Config{}, fmt.Errorf("the kubeconfig %s is over the limit of %d MiB", path, maxKubeconfigBytes>>20)
+		if err != nil && !errors.Is(err, fs.ErrNotExist) {
+			return nil, api.Config{}, fmt.Errorf("reading the kubeconfig %s: %w", path, err)
 		}
 	}
 	loader := clientcmd.NewNonInteractiveDeferredLoadingClientConfig(rules, &clientcmd.ConfigOverrides{CurrentContext: k.Context})
 	raw, err := loader.RawConfig()
 	if err != nil {
-		return nil, raw, fmt.Errorf("reading the kubeconfig: %w", err)
+		return nil, raw, fmt.Errorf("reading the kubeconfig %s: %w", strings.Join(rules.GetLoadingPrecedence(), ", "), withoutContent(err))
 	}
 	if k.Context != "" {
 		raw.CurrentContext = k.Context

@@ -27,22 +27,6 @@ type Network struct {
 // CNI has the fields of result.CNI, and converts to it.
 type CNI struct{ Name, Version, Mode string }
 
-// plugin knows a CNI by the names of its DaemonSets and agent containers, which mirrors and private builds keep.
-type plugin struct{ name, daemonSet, container string }
-
-// plugins that bundle or chain onto another come first.
-var plugins = []plugin{
-	{"canal", `canal`, `^calico-node$`},
-	{"calico", `^calico-node`, `^(calico-node|calico-node-startup|node)$`},
-	{"antrea", `^antrea-agent`, `^antrea-agent$`},
-	{"cilium", `^cilium$`, `^cilium-agent$`},
-	{"flannel", `flannel`, `flannel`},
-	{"ovn-kubernetes", `^ovnkube-node`, `^ovnkube-(node|controller)$`},
-	{"azure-cni", `^azure-cns`, `^cns-container$`},
-	{"aws-vpc-cni", `^aws-node$`, `^aws-node$`},
-	{"kindnet", `^kindnet$`, `^kindnet-cni$`},
-}
-
 var (
 	// packaging is what a distribution adds to the tag of a release.
 	packaging = regexp.MustCompile(`-(hostprocess|windows|amd64|arm64|build\d+|eksbuild)\b.*$`)
@@ -58,18 +42,19 @@ func (c *Cluster) ReadNetwork(ctx context.Context) Network {
 	if list, err := c.Client.AppsV1().DaemonSets("").List(ctx, metav1.ListOptions{}); err == nil {
 		running = slices.DeleteFunc(list.Items, func(set appsv1.DaemonSet) bool { return set.Status.DesiredNumberScheduled == 0 })
 	}
-	return Network{CNI: c.readCNI(ctx, running), KubeProxyMode: c.proxyMode(ctx, daemonSetsNamed(running, `^kube-proxy`))}
+	return Network{CNI: c.readCNI(ctx, running), KubeProxyMode: c.proxyMode(ctx, daemonSetsOf(running, KubeProxy))}
 }
 
-func daemonSetsNamed(sets []appsv1.DaemonSet, pattern string) []appsv1.DaemonSet {
-	name := regexp.MustCompile(pattern)
-	return slices.DeleteFunc(slices.Clone(sets), func(set appsv1.DaemonSet) bool { return !name.MatchString(set.Name) })
+func daemonSetsOf(sets []appsv1.DaemonSet, agent string) []appsv1.DaemonSet {
+	return slices.DeleteFunc(slices.Clone(sets), func(set appsv1.DaemonSet) bool {
+		return AgentOfDaemonSet(set.Name, &set.Spec.Template.Spec).Name != agent
+	})
 }
 
 func (c *Cluster) readCNI(ctx context.Context, sets []appsv1.DaemonSet) CNI {
-	for _, plugin := range plugins {
-		if own := daemonSetsNamed(sets, plugin.daemonSet); len(own) > 0 {
-			return CNI{plugin.name, c.runningVersions(ctx, own, regexp.MustCompile(plugin.container)), c.cniMode(ctx, plugin.name, own)}
+	for _, known := range knownAgents {
+		if own := daemonSetsOf(sets, known.name); len(own) > 0 && known.name != KubeProxy {
+			return CNI{known.name, c.runningVersions(ctx, own, known.container), c.cniMode(ctx, known.name, own)}
 		}
 	}
 	// K3s runs Flannel inside its own process.
@@ -89,8 +74,7 @@ func (c *Cluster) runningVersions(ctx context.Context, sets []appsv1.DaemonSet, 
 		}
 		for _, pod := range pods.Items {
 			for _, container := range pod.Spec.Containers {
-				// The base image is empty: a script in it runs programs of the node.
-				if agent.MatchString(container.Name) && !strings.Contains(container.Image, "host-process-containers-base-image") {
+				if agent.MatchString(container.Name) && !strings.Contains(container.Image, hostProcessBaseImage) {
 					versions = append(versions, imageVersion(container.Image))
 				}
 			}

@@ -3,6 +3,8 @@ package cluster
 import (
 	"cmp"
 	"fmt"
+	"path"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -19,13 +21,22 @@ type Scope struct {
 	Tolerate []string
 }
 
+// Excludes tells whether the user has left the node out.
+func (s Scope) Excludes(node *corev1.Node) bool {
+	return s.Selector != nil && !s.Selector.Matches(labels.Set(node.Labels))
+}
+
 // Untested returns why the node is left out, or "".
 func (s Scope) Untested(node *corev1.Node) string {
+	if s.Excludes(node) {
+		return "excluded by --node-selector"
+	}
 	if os := OS(node); os != string(corev1.Linux) && os != string(corev1.Windows) {
 		return fmt.Sprintf("its operating system is %q", os)
 	}
-	if s.Selector != nil && !s.Selector.Matches(labels.Set(node.Labels)) {
-		return "excluded by --node-selector"
+	if slices.ContainsFunc(node.Spec.Taints, waitsForNetwork) {
+		// Such a node fails, even if it is cordoned or reserved too.
+		return ""
 	}
 	if node.Spec.Unschedulable {
 		return "cordoned"
@@ -59,6 +70,26 @@ func (s Scope) tolerates(taint corev1.Taint) bool {
 	}
 }
 
+// Reserved tells whether a taint keeps the node for some workloads, other than by their operating system.
+func Reserved(node *corev1.Node) bool {
+	return slices.ContainsFunc(node.Spec.Taints, func(taint corev1.Taint) bool {
+		namesOnlyOS := slices.Contains([]string{"os", "windows"}, strings.ToLower(path.Base(taint.Key))) &&
+			slices.Contains([]string{"", "true", "linux", "windows"}, strings.ToLower(taint.Value))
+		return !namesOnlyOS && !isConditionTaint(taint)
+	})
+}
+
+var (
+	networkWord = regexp.MustCompile(`(?i)network|cni|cilium|calico|flannel|antrea|ovn|kube-?proxy`)
+	waitingWord = regexp.MustCompile(`(?i)not[-_]?ready|unready|unavailable|uninitiali[sz]ed|pending|readiness|startup`)
+)
+
+// waitsForNetwork knows the taints that a CNI removes once it is ready, such as node.cilium.io/agent-not-ready.
+func waitsForNetwork(taint corev1.Taint) bool {
+	text := taint.Key + "=" + taint.Value
+	return networkWord.MatchString(text) && waitingWord.MatchString(text)
+}
+
 // isConditionTaint tells a taint that reports ill health from one that reserves the node.
 func isConditionTaint(taint corev1.Taint) bool {
 	switch taint.Key {
@@ -66,7 +97,7 @@ func isConditionTaint(taint corev1.Taint) bool {
 		corev1.TaintNodeDiskPressure, corev1.TaintNodeMemoryPressure, corev1.TaintNodePIDPressure, corev1.TaintNodeUnschedulable:
 		return true
 	}
-	return false
+	return waitsForNetwork(taint)
 }
 
 // Unready returns why the node cannot run pods, or "".
@@ -86,6 +117,9 @@ func Unready(node *corev1.Node) string {
 	for _, taint := range node.Spec.Taints {
 		if taint.Key == uninitializedTaint {
 			return "not initialised by the cloud provider: it still has the taint " + taint.Key
+		}
+		if waitsForNetwork(taint) {
+			return "waiting for its network: it still has the taint " + taint.Key
 		}
 		if isConditionTaint(taint) {
 			return "tainted " + taint.Key

@@ -20,11 +20,14 @@ type Options struct {
 	// Namespace holds a run's fixtures. It defaults to Run's.
 	Namespace string
 	// Run, if set, is redacted into the snapshot, and the logs of the nodes on its broken paths are read first.
+	// The snapshot then holds nothing of other tenants.
 	Run *diagnose.Run
 	// PinContext makes fixes name the context. Set it if the user chose one.
 	PinContext bool
 	// SkipLogs leaves out the logs, which are the slow part where a kubelet does not answer.
 	SkipLogs bool
+	// Extend, if set, adds to the snapshot before other tenants' data and secrets are taken out of it.
+	Extend func(*diagnose.Snapshot)
 }
 
 // Take reads what the rules need, and returns it redacted. What it may not or cannot read is listed in the snapshot's Unread:
@@ -50,6 +53,10 @@ func Take(ctx context.Context, target *cluster.Cluster, options Options) (*diagn
 	slices.SortStableFunc(snapshot.Custom, func(a, b diagnose.CustomObject) int {
 		return cmp.Or(cmp.Compare(a.APIVersion, b.APIVersion), cmp.Compare(a.Kind, b.Kind))
 	})
+	tenants := tenantFilter{runNamespace: c.namespace, tenants: map[string]bool{}}
+	if options.Run != nil {
+		tenants.dropObjects(snapshot)
+	}
 	needs := snapshot.Needs()
 	if options.SkipLogs {
 		needs.Logs = nil
@@ -61,6 +68,12 @@ func Take(ctx context.Context, target *cluster.Cluster, options Options) (*diagn
 	)
 	if err := ctx.Err(); err != nil {
 		return nil, err
+	}
+	if options.Extend != nil {
+		options.Extend(snapshot)
+	}
+	if len(tenants.tenants) > 0 {
+		tenants.dropMentions(snapshot)
 	}
 
 	slices.Sort(snapshot.Listed)

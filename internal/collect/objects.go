@@ -14,6 +14,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 
+	"github.com/hybrid-e2e/hybrid-e2e/internal/cluster"
 	"github.com/hybrid-e2e/hybrid-e2e/internal/diagnose"
 )
 
@@ -22,9 +23,6 @@ const (
 	requestTimeout = 30 * time.Second
 	parallelism    = 8
 )
-
-// networkNamespaces are tried one by one for a user who may not list across namespaces.
-var networkNamespaces = []string{"kube-system", "kube-flannel", "calico-system", "tigera-operator", "metallb-system"}
 
 // lister is the List method of a client.
 type lister[L runtime.Object] interface {
@@ -76,7 +74,7 @@ func listAllowed[T any, L runtime.Object, C lister[L]](ctx context.Context, c *c
 	if !apierrors.IsForbidden(err) {
 		return objects, err
 	}
-	namespaces := networkNamespaces
+	namespaces := cluster.SystemNamespaces
 	if c.namespace != "" && !slices.Contains(namespaces, c.namespace) {
 		namespaces = append([]string{c.namespace}, namespaces...)
 	}

@@ -30,13 +30,14 @@ func (s server) now() time.Time { return time.Now().Add(s.ahead).UTC().Truncate(
 
 // greet makes the one request whose failure is fatal, so that a dead server costs seconds and one message.
 func greet(ctx context.Context, target *cluster.Cluster) (server, error) {
+	redact.RememberValues(target.Credentials()...)
 	greeted, err := askVersion(ctx, target.Config)
 	switch {
 	case ctx.Err() != nil:
 		return server{}, ctx.Err()
 	case err != nil:
 		return server{}, fmt.Errorf("reaching the API server at %s (context %q): %w; check that \"kubectl version\" works with the same kubeconfig",
-			redact.Text(target.Config.Host), target.Context, err)
+			target.Server(), target.Context, err)
 	}
 	return greeted, nil
 }

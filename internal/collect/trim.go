@@ -40,7 +40,7 @@ func trimNode(node *corev1.Node) {
 
 func trimPod(pod *corev1.Pod) {
 	trimMeta(&pod.ObjectMeta)
-	trimPodSpec(&pod.Spec, diagnose.IsNetworkComponent(&pod.ObjectMeta))
+	trimPodSpec(&pod.Spec, diagnose.IsNetworkPod(pod))
 	for _, statuses := range [][]corev1.ContainerStatus{pod.Status.InitContainerStatuses, pod.Status.ContainerStatuses} {
 		for i, status := range statuses {
 			statuses[i] = corev1.ContainerStatus{
@@ -99,16 +99,18 @@ func withoutCredentialSpec(options *corev1.WindowsSecurityContextOptions) *corev
 	return options
 }
 
-func trimDaemonSet(set *appsv1.DaemonSet) { trimWorkload(&set.ObjectMeta, &set.Spec.Template) }
-
-func trimDeployment(deployment *appsv1.Deployment) {
-	trimWorkload(&deployment.ObjectMeta, &deployment.Spec.Template)
+func trimDaemonSet(set *appsv1.DaemonSet) {
+	trimWorkload(&set.ObjectMeta, &set.Spec.Template, diagnose.IsNetworkDaemonSet(set))
 }
 
-func trimWorkload(meta *metav1.ObjectMeta, template *corev1.PodTemplateSpec) {
+func trimDeployment(deployment *appsv1.Deployment) {
+	trimWorkload(&deployment.ObjectMeta, &deployment.Spec.Template, diagnose.IsNetworkDeployment(deployment))
+}
+
+func trimWorkload(meta *metav1.ObjectMeta, template *corev1.PodTemplateSpec, keepConfiguration bool) {
 	trimMeta(meta)
 	trimMeta(&template.ObjectMeta)
-	trimPodSpec(&template.Spec, diagnose.IsNetworkComponent(meta))
+	trimPodSpec(&template.Spec, keepConfiguration)
 }
 
 func trimService(service *corev1.Service) { trimMeta(&service.ObjectMeta) }

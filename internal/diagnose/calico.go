@@ -68,7 +68,7 @@ func (v *view) operatorNamespace() string {
 
 func (v *view) calicoWindowsSets() []*appsv1.DaemonSet {
 	return slices.DeleteFunc(v.daemonSetsOf(calicoNode), func(set *appsv1.DaemonSet) bool {
-		return !meantForWindows(&set.Spec.Template.Spec) && !strings.HasSuffix(set.Name, "-windows")
+		return !cluster.MeantForWindows(&set.Spec.Template.Spec) && !strings.HasSuffix(set.Name, "-windows")
 	})
 }
 
@@ -298,7 +298,7 @@ func calicoBlocksFull(d *diagnosis) {
 		}
 	}
 	for _, node := range d.windowsNodes {
-		if used[node.Name] == capacity && d.stuck[node.Name] && notReady(node) == nil {
+		if used[node.Name]+d.Omitted.PodAddresses[node.Name] == capacity && d.stuck[node.Name] && notReady(node) == nil {
 			d.report("calico-windows-block-exhausted").on(node.Name).quote(nodeSource(node), "its pods hold all %d usable addresses of a block", capacity)
 		}
 	}

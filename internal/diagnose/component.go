@@ -1,9 +1,11 @@
 package diagnose
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
+	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
@@ -44,8 +46,31 @@ var componentNames = []struct {
 	{"coredns-autoscaler", ""}, {"coredns", clusterDNS}, {"rke2-coredns-rke2-coredns-autoscaler", ""}, {"rke2-coredns", clusterDNS},
 }
 
-// componentOf recognises a pod, or the DaemonSet or Deployment that makes it.
-func componentOf(meta *metav1.ObjectMeta) component {
+// agentComponents has the agents that rules tell apart. Any other is otherCNI.
+var agentComponents = map[string]component{cluster.KubeProxy: kubeProxy, "calico": calicoNode, "flannel": flannel, "antrea": antreaAgent}
+
+func componentOfPod(pod *corev1.Pod) component {
+	return componentOf(&pod.ObjectMeta, cluster.AgentOfPod(pod))
+}
+
+func componentOfDaemonSet(set *appsv1.DaemonSet) component {
+	return componentOf(&set.ObjectMeta, cluster.AgentOfDaemonSet(set.Name, &set.Spec.Template.Spec))
+}
+
+// componentOf takes a name for an agent's only where there is nothing else to go by. An object that has a UID came
+// whole from the API server, while a pasted table or description does not show its owner and its network.
+func componentOf(meta *metav1.ObjectMeta, agent cluster.NetworkAgent) component {
+	if agent.Name != "" {
+		return cmp.Or(agentComponents[agent.Name], otherCNI)
+	}
+	if named := componentNamed(meta); meta.UID == "" || !named.isAgent() {
+		return named
+	}
+	return ""
+}
+
+// componentNamed recognises a pod, or the DaemonSet or Deployment that makes it, by its name and labels.
+func componentNamed(meta *metav1.ObjectMeta) component {
 	if meta.Labels["app"] == "metallb" || meta.Labels["app.kubernetes.io/name"] == "metallb" || meta.Namespace == "metallb-system" {
 		switch role := meta.Labels["component"] + meta.Labels["app.kubernetes.io/component"] + meta.Name; {
 		case strings.Contains(role, "speaker"):
@@ -56,7 +81,7 @@ func componentOf(meta *metav1.ObjectMeta) component {
 	}
 	for _, known := range componentNames {
 		if rest, ok := strings.CutPrefix(meta.Name, known.prefix); ok && (rest == "" || rest[0] == '-') {
-			if (known.is.isCNI() || known.is == kubeProxy) && !runsPerNode(meta) {
+			if known.is.isAgent() && !runsPerNode(meta) {
 				return ""
 			}
 			return known.is
@@ -76,107 +101,20 @@ func (c component) isCNI() bool {
 	return c == calicoNode || c == flannel || c == antreaAgent || c == otherCNI
 }
 
-// IsNodeNetwork tells whether a pod or DaemonSet is the CNI's agent or kube-proxy.
-func IsNodeNetwork(meta *metav1.ObjectMeta) bool {
-	c := componentOf(meta)
-	return c.isCNI() || c == kubeProxy
-}
+func (c component) isAgent() bool { return c.isCNI() || c == kubeProxy }
 
-// IsNetworkComponent tells whether rules read the configuration of a pod, DaemonSet or Deployment, and not only its state.
-func IsNetworkComponent(meta *metav1.ObjectMeta) bool { return componentOf(meta) != "" }
+// IsNamedLikeAgent tells whether a pod's name is like those of the CNI's agent or of kube-proxy.
+func IsNamedLikeAgent(meta *metav1.ObjectMeta) bool { return componentNamed(meta).isAgent() }
 
-func isHostProcess(spec *corev1.PodSpec) bool {
-	for _, options := range windowsOptions(spec) {
-		if options.HostProcess != nil && *options.HostProcess {
-			return true
-		}
-	}
-	return false
-}
+// IsNetworkPod tells whether rules read the pod's configuration, and not only its state.
+func IsNetworkPod(pod *corev1.Pod) bool { return componentOfPod(pod) != "" }
 
-func windowsOptions(spec *corev1.PodSpec) []*corev1.WindowsSecurityContextOptions {
-	var all []*corev1.WindowsSecurityContextOptions
-	if spec.SecurityContext != nil && spec.SecurityContext.WindowsOptions != nil {
-		all = append(all, spec.SecurityContext.WindowsOptions)
-	}
-	for i := range spec.Containers {
-		if context := spec.Containers[i].SecurityContext; context != nil && context.WindowsOptions != nil {
-			all = append(all, context.WindowsOptions)
-		}
-	}
-	return all
-}
+// IsNetworkDaemonSet is IsNetworkPod for a DaemonSet.
+func IsNetworkDaemonSet(set *appsv1.DaemonSet) bool { return componentOfDaemonSet(set) != "" }
 
-var osLabels = []string{corev1.LabelOSStable, "beta.kubernetes.io/os"}
-
-// selectsOS tells whether a selector or a required affinity keeps the pod to some operating system.
-func selectsOS(spec *corev1.PodSpec) bool {
-	for _, label := range osLabels {
-		if spec.NodeSelector[label] != "" {
-			return true
-		}
-	}
-	// Terms are alternatives, so one that is silent about the OS admits any.
-	terms := requiredTerms(spec)
-	for _, term := range terms {
-		if len(osRequirements(term)) == 0 {
-			return false
-		}
-	}
-	return len(terms) > 0
-}
-
-// meantForWindows tells whether anything in the spec shows that its author had Windows in mind.
-func meantForWindows(spec *corev1.PodSpec) bool {
-	if spec.OS != nil {
-		return spec.OS.Name == corev1.Windows
-	}
-	for _, label := range osLabels {
-		if spec.NodeSelector[label] == string(corev1.Windows) {
-			return true
-		}
-	}
-	for _, term := range requiredTerms(spec) {
-		for _, requirement := range osRequirements(term) {
-			for _, value := range requirement.Values {
-				if (requirement.Operator == corev1.NodeSelectorOpIn) == (value == string(corev1.Windows)) {
-					return true
-				}
-			}
-		}
-	}
-	for i := range spec.Containers {
-		if imageIsForWindows(spec.Containers[i].Image) {
-			return true
-		}
-	}
-	return spec.NodeSelector[corev1.LabelWindowsBuild] != "" || len(windowsOptions(spec)) > 0
-}
-
-func imageIsForWindows(image string) bool {
-	for _, word := range []string{"windows", "nanoserver", "servercore", "ltsc20", "hostprocess"} {
-		if strings.Contains(image, word) {
-			return true
-		}
-	}
-	return false
-}
-
-func requiredTerms(spec *corev1.PodSpec) []corev1.NodeSelectorTerm {
-	if spec.Affinity == nil || spec.Affinity.NodeAffinity == nil || spec.Affinity.NodeAffinity.RequiredDuringSchedulingIgnoredDuringExecution == nil {
-		return nil
-	}
-	return spec.Affinity.NodeAffinity.RequiredDuringSchedulingIgnoredDuringExecution.NodeSelectorTerms
-}
-
-func osRequirements(term corev1.NodeSelectorTerm) []corev1.NodeSelectorRequirement {
-	var found []corev1.NodeSelectorRequirement
-	for _, requirement := range term.MatchExpressions {
-		if (requirement.Key == osLabels[0] || requirement.Key == osLabels[1]) && len(requirement.Values) > 0 {
-			found = append(found, requirement)
-		}
-	}
-	return found
+// IsNetworkDeployment is IsNetworkPod for a Deployment.
+func IsNetworkDeployment(deployment *appsv1.Deployment) bool {
+	return componentOf(&deployment.ObjectMeta, cluster.NetworkAgent{}) != ""
 }
 
 func hasSandbox(pod *corev1.Pod) bool {
@@ -188,7 +126,7 @@ func hasSandbox(pod *corev1.Pod) bool {
 	if cluster.PodReady(pod) || !pod.Spec.HostNetwork && pod.Status.PodIP != "" {
 		return true
 	}
-	for _, status := range containerStatuses(pod) {
+	for _, status := range cluster.ContainerStatuses(pod) {
 		// A pull is tried only once the sandbox stands.
 		if waiting := status.State.Waiting; status.State.Running != nil || waiting != nil && isPullFailure(waiting.Reason) {
 			return true
@@ -199,11 +137,4 @@ func hasSandbox(pod *corev1.Pod) bool {
 
 func isPullFailure(reason string) bool {
 	return reason == "ErrImagePull" || reason == "ImagePullBackOff" || reason == "InvalidImageName" || reason == "ErrImageNeverPull"
-}
-
-func containerStatuses(pod *corev1.Pod) []corev1.ContainerStatus {
-	if len(pod.Status.InitContainerStatuses) == 0 {
-		return pod.Status.ContainerStatuses
-	}
-	return append(append([]corev1.ContainerStatus(nil), pod.Status.InitContainerStatuses...), pod.Status.ContainerStatuses...)
 }

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/hybrid-e2e/hybrid-e2e/internal/cluster"
 	"github.com/hybrid-e2e/hybrid-e2e/internal/diagnose/textrules"
 	"github.com/hybrid-e2e/hybrid-e2e/reports/result"
 )
@@ -66,7 +67,7 @@ func (d *diagnosis) reportForWindows(id string) *draft {
 // awaitsWindows tells whether the CNI has been set up for Windows nodes.
 func (v *view) awaitsWindows() bool {
 	for _, set := range v.daemonSetsOf(calicoNode, flannel) {
-		if meantForWindows(&set.Spec.Template.Spec) {
+		if cluster.MeantForWindows(&set.Spec.Template.Spec) {
 			return true
 		}
 	}

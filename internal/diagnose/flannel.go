@@ -8,6 +8,8 @@ import (
 	"strconv"
 
 	corev1 "k8s.io/api/core/v1"
+
+	"github.com/hybrid-e2e/hybrid-e2e/internal/cluster"
 )
 
 const (
@@ -33,7 +35,7 @@ func (v *view) flannelNetwork() (*corev1.ConfigMap, *flannelNetwork) {
 	var candidates []*corev1.ConfigMap
 	for _, set := range v.daemonSetsOf(flannel) {
 		for _, name := range configMapsUsedBy(&set.Spec.Template.Spec) {
-			if !meantForWindows(&set.Spec.Template.Spec) {
+			if !cluster.MeantForWindows(&set.Spec.Template.Spec) {
 				candidates = append(candidates, v.configMap(set.Namespace, name))
 			}
 		}

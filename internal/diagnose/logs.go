@@ -52,7 +52,7 @@ func (d *diagnosis) currentPartOf(log Log) text {
 	if t.pod.DeletionTimestamp != nil || d.ofAnotherRun(t.pod.Namespace) || d.leftByFix(t.pod) {
 		return text{}
 	}
-	if t.from, t.to = reachOf(componentOf(&t.pod.ObjectMeta)); d.ofThisRun(log.Namespace) {
+	if t.from, t.to = reachOf(componentOfPod(t.pod)); d.ofThisRun(log.Namespace) {
 		t.from, t.to, t.direct = result.StageImage, result.StageIIS, true
 	}
 	switch {
@@ -100,7 +100,7 @@ func (d *diagnosis) linesSince(log Log, since time.Time) []LogLine {
 
 func (v *view) atStart(log Log, line LogLine) bool {
 	started := log.Lines[0].Time
-	for _, status := range containerStatuses(v.pods[objectKey{log.Namespace, log.Pod}]) {
+	for _, status := range cluster.ContainerStatuses(v.pods[objectKey{log.Namespace, log.Pod}]) {
 		if running := status.State.Running; status.Name == log.Container && running != nil && !running.StartedAt.IsZero() {
 			started = running.StartedAt.Truncate(time.Second)
 		}

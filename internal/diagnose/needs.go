@@ -91,7 +91,7 @@ func (v *view) neededReviews() []AccessReview {
 		if !shortOfPods(deployment) {
 			continue
 		}
-		for _, options := range windowsOptions(&deployment.Spec.Template.Spec) {
+		for _, options := range cluster.WindowsOptions(&deployment.Spec.Template.Spec) {
 			if name := options.GMSACredentialSpecName; name != nil {
 				ask(deployment.Namespace, &deployment.Spec.Template.Spec, authorizationv1.ResourceAttributes{
 					Namespace: deployment.Namespace, Verb: "use", Group: gmsaGroup, Resource: gmsaResource, Name: *name,
@@ -125,7 +125,7 @@ func (v *view) neededLogs() []Log {
 				urgency += 1 << weight
 			}
 		}
-		for _, status := range containerStatuses(pod) {
+		for _, status := range cluster.ContainerStatuses(pod) {
 			log := Log{Source: "log of pod " + fullName(&pod.ObjectMeta), Node: pod.Spec.NodeName, Namespace: pod.Namespace, Pod: pod.Name, Container: status.Name}
 			if len(pod.Spec.Containers)+len(pod.Spec.InitContainers) > 1 {
 				log.Source += ", container " + status.Name
@@ -152,9 +152,9 @@ func (v *view) readsLogOf(pod *corev1.Pod) bool {
 	if pod.DeletionTimestamp != nil || pod.Status.Phase == corev1.PodSucceeded || v.ofAnotherRun(pod.Namespace) {
 		return false
 	}
-	switch componentOf(&pod.ObjectMeta) {
+	switch componentOfPod(pod) {
 	case "":
-		return !cluster.PodReady(pod) && (pod.Labels[cluster.RunLabel] != "" || isHostProcess(&pod.Spec))
+		return !cluster.PodReady(pod) && (pod.Labels[cluster.RunLabel] != "" || cluster.IsHostProcess(&pod.Spec))
 	case clusterDNS, cniInstaller:
 		return !cluster.PodReady(pod)
 	default:

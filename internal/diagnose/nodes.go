@@ -50,12 +50,12 @@ func nodesUninitialized(d *diagnosis) {
 			continue
 		}
 		manager, id := managers[node.Name], "node-uninitialized"
-		if manager != nil && cluster.IsWindows(node) && !isHostProcess(&manager.Spec) {
+		if manager != nil && cluster.IsWindows(node) && !cluster.IsHostProcess(&manager.Spec) {
 			id = "cloud-node-manager-no-metadata"
 		}
 		found := d.report(id).on(node.Name).quote(nodeSource(node), "has the taint %s", uninitializedTaint)
 		if manager != nil {
-			found.quote(podSource(manager), "%s; hostProcess is %t", podState(manager), isHostProcess(&manager.Spec))
+			found.quote(podSource(manager), "%s; hostProcess is %t", cluster.PodState(manager), cluster.IsHostProcess(&manager.Spec))
 		}
 	}
 }

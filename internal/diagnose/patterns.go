@@ -145,6 +145,7 @@ var corePatterns = map[checkKey]string{
 	{result.StageNodes, result.CheckWindowsExists}:      "no-windows-node",
 	{result.StageNodes, result.CheckReady}:              "node-not-ready",
 	{result.StageNodes, result.CheckDaemonSets}:         "daemonset-stuck",
+	{result.StageNodes, result.CheckAgents}:             "network-pod-down",
 	{result.StageSandbox, result.CheckCreated}:          idNoSandbox,
 	{result.StageSandbox, result.CheckUniqueAddress}:    "duplicate-pod-address",
 	{result.StageImage, result.CheckPulled}:             "image-not-pulled",

@@ -15,23 +15,19 @@ func (s *Snapshot) Redacted() (*Snapshot, error) {
 	if s.Run != nil {
 		rest.Run = &Run{Namespace: s.Run.Namespace, Specs: withoutPaths(s.Run.Specs), Controls: s.Run.Controls}
 	}
-	memory := redact.NewMemory()
-	clean, err := redact.Part(memory, &rest)
+	// Pods come first, so that a secret in one is also taken out of logs and events.
+	pods, err := redact.List(s.Pods)
 	if err != nil {
 		return nil, err
 	}
-	pods, err := redact.List(memory, s.Pods)
+	clean, err := redact.Object(&rest)
 	if err != nil {
-		return nil, err
-	}
-	// Again, so that a secret met in a pod is also taken out of logs and events.
-	if clean, err = redact.Part(memory, clean); err != nil {
 		return nil, err
 	}
 	clean.Pods = pods
-	clean.EndpointSlices, err = redact.List(memory, s.EndpointSlices)
+	clean.EndpointSlices, err = redact.List(s.EndpointSlices)
 	for i := 0; s.Run != nil && i < len(s.Run.Specs) && err == nil; i++ {
-		clean.Run.Specs[i].Paths, err = redact.List(memory, s.Run.Specs[i].Paths)
+		clean.Run.Specs[i].Paths, err = redact.List(s.Run.Specs[i].Paths)
 	}
 	return clean, err
 }

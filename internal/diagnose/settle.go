@@ -45,9 +45,9 @@ func (d *diagnosis) settle(findings []result.Finding, t text, rivals map[string]
 			}
 			finding = d.settlePlatform(finding, t, slices.Contains(rivals[idStrayPod], idBuildMismatch))
 		case !ambiguous:
-		case finding.ID == "ephemeral-port-exhaustion" && d.listed(Services) && len(d.Services) < manyServices/2:
+		case finding.ID == "ephemeral-port-exhaustion" && d.listed(Services) && len(d.Services)+d.Omitted.Services < manyServices/2:
 			continue
-		case finding.ID == "ephemeral-port-exhaustion" && len(d.Services) >= manyServices:
+		case finding.ID == "ephemeral-port-exhaustion" && len(d.Services)+d.Omitted.Services >= manyServices:
 			finding = d.reword(finding, finding.ID, result.Likely)
 		case finding.ID == "calico-bgp-remoteaccess-down" && d.listed(Nodes):
 			// calicoBGPDown reports it if the peer is a Windows node.

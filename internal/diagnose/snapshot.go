@@ -37,6 +37,8 @@ type Snapshot struct {
 	NotFound []Ref `json:"notFound,omitempty"`
 	// Unread is what was asked for and could not be read.
 	Unread []Unread `json:"unread,omitempty"`
+	// Omitted counts what a run left out because it belongs to other tenants.
+	Omitted Omitted `json:"omitted,omitzero"`
 
 	Nodes           []corev1.Node                `json:"nodes,omitempty"`
 	Pods            []corev1.Pod                 `json:"pods,omitempty"`
@@ -57,6 +59,13 @@ type Snapshot struct {
 
 	// Run is set if the snapshot follows a run of the suites.
 	Run *Run `json:"run,omitempty"`
+}
+
+// Omitted holds the counts that rules need of objects that are not in the snapshot.
+type Omitted struct {
+	Services int `json:"services,omitempty"`
+	// PodAddresses is the number of pod addresses in use on each node.
+	PodAddresses map[string]int `json:"podAddresses,omitempty"`
 }
 
 // Shell is a kind of command line. The zero value is a POSIX shell.

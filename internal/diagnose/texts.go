@@ -188,10 +188,10 @@ func (v *view) weighPod(t *text) bool {
 	case v.isStray(pod) && owningDaemonSet(pod) != nil:
 		// Its errors come from being on the wrong system, and explain no other pod's.
 		t.atMost, t.from, t.to = strayPodSeverity(pod), result.StageNodes, result.StageNodes
-	case componentOf(&pod.ObjectMeta) != "":
-		t.from, t.to = reachOf(componentOf(&pod.ObjectMeta))
+	case componentOfPod(pod) != "":
+		t.from, t.to = reachOf(componentOfPod(pod))
 	case t.to != result.StageSandbox:
-		return v.isWindows(t.Node) || meantForWindows(&pod.Spec)
+		return v.isWindows(t.Node) || cluster.MeantForWindows(&pod.Spec)
 	}
 	return true
 }
@@ -204,7 +204,7 @@ func (r *textReader) readPodStates() {
 			continue
 		}
 		told := slices.ContainsFunc(r.events("Pod", &pod.ObjectMeta), func(event *corev1.Event) bool { return r.quoted[event.Message] })
-		for _, status := range containerStatuses(pod) {
+		for _, status := range cluster.ContainerStatuses(pod) {
 			var content string
 			if waiting := status.State.Waiting; waiting != nil {
 				content = waiting.Message

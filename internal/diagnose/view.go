@@ -71,7 +71,7 @@ func newView(s *Snapshot) *view {
 		pod := &s.Pods[i]
 		v.pods[keyOf(&pod.ObjectMeta)] = pod
 		v.noteRun(&pod.ObjectMeta)
-		if c := componentOf(&pod.ObjectMeta); c != "" && pod.DeletionTimestamp == nil {
+		if c := componentOfPod(pod); c != "" && pod.DeletionTimestamp == nil {
 			v.podsOf[c] = append(v.podsOf[c], pod)
 		}
 	}
@@ -215,7 +215,7 @@ func (v *view) windowsNames() []string {
 func (v *view) daemonSetsOf(components ...component) []*appsv1.DaemonSet {
 	var sets []*appsv1.DaemonSet
 	for i := range v.DaemonSets {
-		if slices.Contains(components, componentOf(&v.DaemonSets[i].ObjectMeta)) {
+		if slices.Contains(components, componentOfDaemonSet(&v.DaemonSets[i])) {
 			sets = append(sets, &v.DaemonSets[i])
 		}
 	}

@@ -1,7 +1,6 @@
 package diagnose
 
 import (
-	"cmp"
 	"slices"
 	"strings"
 
@@ -21,25 +20,12 @@ const (
 
 func podSource(pod *corev1.Pod) string { return "Pod " + fullName(&pod.ObjectMeta) }
 
-// podState is what kubectl would show as the pod's status.
-func podState(pod *corev1.Pod) string {
-	for _, status := range containerStatuses(pod) {
-		if waiting := status.State.Waiting; waiting != nil && waiting.Reason != "" {
-			return waiting.Reason
-		}
-	}
-	if pod.Status.Phase == corev1.PodRunning && !cluster.PodReady(pod) {
-		return "Running, not ready"
-	}
-	return cmp.Or(string(pod.Status.Phase), "not ready")
-}
-
 // failsToStart is false for a pod that may merely be slow, as one that pulls a Windows image is.
 func (v *view) failsToStart(pod *corev1.Pod) bool {
 	if cluster.PodReady(pod) {
 		return false
 	}
-	state := podState(pod)
+	state := cluster.PodState(pod)
 	return isPullFailure(state) || state == "CrashLoopBackOff" || strings.HasSuffix(state, "Error") || v.sandboxFails(pod)
 }
 
@@ -59,13 +45,13 @@ func owningDaemonSet(pod *corev1.Pod) *metav1.ObjectMeta {
 
 // isStray tells whether a pod is on Windows only because nothing kept it off.
 func (v *view) isStray(pod *corev1.Pod) bool {
-	return v.isWindows(pod.Spec.NodeName) && !selectsOS(&pod.Spec) && !meantForWindows(&pod.Spec)
+	return v.isWindows(pod.Spec.NodeName) && !cluster.SelectsOS(&pod.Spec) && !cluster.MeantForWindows(&pod.Spec)
 }
 
 // certainlyStray is true of a DaemonSet's pod that could not work on Windows whatever its image, since only a HostProcess
 // pod can share a Windows host's network. Any other pod's image may be for both systems.
 func (v *view) certainlyStray(pod *corev1.Pod) bool {
-	return pod != nil && owningDaemonSet(pod) != nil && v.isStray(pod) && (pod.Spec.HostNetwork || IsNodeNetwork(&pod.ObjectMeta))
+	return pod != nil && owningDaemonSet(pod) != nil && v.isStray(pod) && (pod.Spec.HostNetwork || componentOfPod(pod).isAgent())
 }
 
 // leftByFix tells whether the pod's DaemonSet has since been given a selector, so that the pod is about to go.
@@ -78,11 +64,11 @@ func (v *view) leftByFix(pod *corev1.Pod) bool {
 	if set == nil {
 		return v.listed(DaemonSets)
 	}
-	return selectsOS(&set.Spec.Template.Spec)
+	return cluster.SelectsOS(&set.Spec.Template.Spec)
 }
 
 func strayPodSeverity(pod *corev1.Pod) result.Severity {
-	if owningDaemonSet(pod) != nil && !IsNodeNetwork(&pod.ObjectMeta) {
+	if owningDaemonSet(pod) != nil && !componentOfPod(pod).isAgent() {
 		return result.SeverityWarning
 	}
 	return result.SeverityError
@@ -100,7 +86,7 @@ func strayLinuxDaemonSets(d *diagnosis) {
 			continue
 		}
 		found := d.reportStray(owner).on(pod.Spec.NodeName).
-			quote(podSource(pod), "%s on Windows node %s, with hostNetwork: %t and no hostProcess", podState(pod), pod.Spec.NodeName, pod.Spec.HostNetwork)
+			quote(podSource(pod), "%s on Windows node %s, with hostNetwork: %t and no hostProcess", cluster.PodState(pod), pod.Spec.NodeName, pod.Spec.HostNetwork)
 		if found.Severity = strayPodSeverity(pod); !certain {
 			found.Confidence = result.Likely
 		}
@@ -111,7 +97,7 @@ func strayLinuxDaemonSets(d *diagnosis) {
 	// With the pods unseen, as in a pasted manifest, the template alone shows the risk.
 	for i := range d.DaemonSets {
 		set := &d.DaemonSets[i]
-		if spec := &set.Spec.Template.Spec; spec.HostNetwork && !selectsOS(spec) && !meantForWindows(spec) && (len(d.windowsNodes) > 0 || !d.listed(Nodes)) {
+		if spec := &set.Spec.Template.Spec; spec.HostNetwork && !cluster.SelectsOS(spec) && !cluster.MeantForWindows(spec) && (len(d.windowsNodes) > 0 || !d.listed(Nodes)) {
 			found := d.reportStray(&set.ObjectMeta)
 			found.Severity, found.Confidence = result.SeverityWarning, result.Possible
 		}
@@ -142,7 +128,7 @@ func agentsNotRunning(d *diagnosis) {
 			if !d.failsToStart(pod) && d.younger(unreadySince(pod).Time, startingUp) {
 				continue
 			}
-			d.report(id).on(node).quote(podSource(pod), "%s on node %s", podState(pod), node).fixWith(
+			d.report(id).on(node).quote(podSource(pod), "%s on node %s", cluster.PodState(pod), node).fixWith(
 				d.kubectlOn("describe", "pod", &pod.ObjectMeta), d.kubectlOn("logs", "pod", &pod.ObjectMeta, "--all-containers"))
 		}
 	}

@@ -10,6 +10,7 @@ import (
 
 	"github.com/hybrid-e2e/hybrid-e2e/internal/diagnose/textrules"
 	"github.com/hybrid-e2e/hybrid-e2e/internal/explain/internal/paste"
+	"github.com/hybrid-e2e/hybrid-e2e/internal/inputlimit"
 	"github.com/hybrid-e2e/hybrid-e2e/internal/textfile"
 	"github.com/hybrid-e2e/hybrid-e2e/reports/result"
 )
@@ -46,10 +47,13 @@ func (e *explainer) readText(name string, source io.Reader) error {
 	if head := text[:min(len(text), 2048)]; markup.MatchString(head) && strings.Contains(head, "hybrid-e2e") {
 		return errRendering
 	}
-	if e.readReport(text) {
-		return nil
+	if isReport, err := e.readReport(text); isReport {
+		return err
 	}
 	found := paste.Parse(text)
+	if found.Refusal != nil {
+		return found.Refusal
+	}
 	e.pasted.add(name, found)
 	for _, problem := range found.Problems {
 		e.note("In %s, %s.", name, problem)
@@ -78,16 +82,21 @@ func join(chunks [][]byte) string {
 }
 
 // readReport takes the findings of a report.json, or of what --output json has printed.
-func (e *explainer) readReport(text string) bool {
-	head := text[:min(len(text), 2048)]
+func (e *explainer) readReport(text string) (isReport bool, err error) {
+	if !strings.HasPrefix(strings.TrimSpace(text), "{") || !strings.Contains(text[:min(len(text), 2048)], `"schemaVersion"`) {
+		return false, nil
+	}
 	var report struct {
 		SchemaVersion int
 		Notice        string
 		Findings      []result.Finding
 	}
-	if !strings.Contains(head, `"schemaVersion"`) || json.Unmarshal([]byte(text), &report) != nil || report.Findings == nil {
-		return false
+	document := []byte(text)
+	if err := inputlimit.CheckJSON(document, inputlimit.MaxPaths); err != nil {
+		return true, err
 	}
-	e.reported, e.StandIns = append(e.reported, report.Findings...), e.StandIns || report.Notice == result.StandInNotice
-	return true
+	if isReport = json.Unmarshal(document, &report) == nil && report.Findings != nil; isReport {
+		e.reported, e.StandIns = append(e.reported, report.Findings...), e.StandIns || report.Notice == result.StandInNotice
+	}
+	return isReport, nil
 }

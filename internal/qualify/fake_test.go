@@ -60,10 +60,11 @@ func (b *bench) test(_ context.Context, _ *Cluster, dir string) error {
 	}
 	report.Verdict = result.VerdictOf(report.Specs)
 	folder, err := reports.OpenFolder(dir, "")
-	if err == nil {
-		_, err = folder.Write(report)
+	if err != nil {
+		return err
 	}
-	return err
+	_, err = folder.Write(report)
+	return folder.Finish(err)
 }
 
 func (b *bench) run(t *testing.T) *Qualification {

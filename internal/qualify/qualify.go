@@ -56,7 +56,7 @@ type session struct {
 // Run goes on after a cell fails. It stops early if it is interrupted, if the run's flags are wrong, or if a cluster
 // cannot be removed. It returns what it has by then, which a later call resumes.
 func Run(ctx context.Context, options Options) (*Qualification, error) {
-	if _, err := reports.OpenFolder(options.Dir, ""); err != nil {
+	if err := reports.MakeDir(options.Dir); err != nil {
 		return nil, exit.Usage(err)
 	}
 	lock := flock.New(filepath.Join(options.Dir, lockFile))
@@ -77,6 +77,9 @@ func Run(ctx context.Context, options Options) (*Qualification, error) {
 }
 
 func (s *session) runCells(ctx context.Context) error {
+	if err := s.replaceEarlierResults(); err != nil {
+		return err
+	}
 	if s.outcome.ClusterLeft {
 		s.progress.Note("removing the cluster that an earlier attempt left")
 		if err := s.removeCluster(ctx, s.Cells[0]); err != nil {
@@ -100,19 +103,20 @@ func (s *session) runCells(ctx context.Context) error {
 	return ctx.Err()
 }
 
+// replaceEarlierResults gives red reports to every cell that is still to run. They stand if we are killed.
+func (s *session) replaceEarlierResults() error {
+	for _, row := range s.outcome.Cells {
+		if row.report == nil {
+			if err := s.writeFailure(row, time.Now(), errors.New("the qualification was cut short")); err != nil {
+				return err
+			}
+		}
+	}
+	return s.save()
+}
+
 func (s *session) runCell(ctx context.Context, row *Row) error {
-	dir := filepath.Join(s.Dir, row.Name())
-	folder, err := reports.OpenFolder(dir, "")
-	if err != nil {
-		return err
-	}
-	// This replaces any earlier result, and stands if we are killed.
-	started := time.Now()
-	paths, err := folder.Write(s.setupFailure(started, errors.New("the qualification was cut short")))
-	if err != nil {
-		return err
-	}
-	row.Report = row.Name() + "/" + filepath.Base(paths[1])
+	dir, started := filepath.Join(s.Dir, row.Name()), time.Now()
 	s.outcome.ClusterLeft = true
 	if err := s.save(); err != nil {
 		return err
@@ -129,14 +133,15 @@ func (s *session) runCell(ctx context.Context, row *Row) error {
 			_ = cluster.Close()
 		}
 	}
-	if row.report, err = reports.Read(paths[1]); err != nil || row.report.Run.ID == "" {
+	var err error
+	if row.report, err = reports.Read(filepath.Join(s.Dir, row.Report)); err != nil || row.report.Run.ID == "" {
 		row.badInput = exit.Status(trouble) == exit.BadUsage
 		if trouble == nil {
 			trouble = errors.Join(errors.New("the run left no report"), err)
 		}
 		s.progress.Note(fmt.Sprintf("%s could not be tested: %v", row.Name(), trouble))
-		if _, err = folder.Write(s.setupFailure(started, trouble)); err == nil {
-			row.report, err = reports.Read(paths[1])
+		if err = s.writeFailure(row, started, trouble); err == nil {
+			row.report, err = reports.Read(filepath.Join(s.Dir, row.Report))
 		}
 	}
 	// The result is saved first, since removing a cluster can take many minutes.
@@ -149,6 +154,16 @@ func (s *session) removeCluster(ctx context.Context, cell Cell) error {
 	}
 	s.outcome.ClusterLeft = false
 	return s.save()
+}
+
+func (s *session) writeFailure(row *Row, started time.Time, cause error) error {
+	folder, err := reports.OpenFolder(filepath.Join(s.Dir, row.Name()), "")
+	if err != nil {
+		return err
+	}
+	files, err := folder.Write(s.setupFailure(started, cause))
+	row.Report = row.Name() + "/" + filepath.Base(files.JSON)
+	return errors.Join(err, folder.Finish(cause))
 }
 
 // setupFailure gives a cell without a run a JUnit file all the same. It has no run id.

@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/hybrid-e2e/hybrid-e2e/internal/atomicfile"
+	"github.com/hybrid-e2e/hybrid-e2e/internal/inputlimit"
 	"github.com/hybrid-e2e/hybrid-e2e/internal/textfile"
 	"github.com/hybrid-e2e/hybrid-e2e/internal/version"
 	"github.com/hybrid-e2e/hybrid-e2e/reports"
@@ -107,9 +108,14 @@ func readRecord(dir string) (*Qualification, error) {
 	}
 	record, path := &Qualification{}, filepath.Join(dir, recordFile)
 	text, err := textfile.Read(path, maxFileBytes)
+	if err == nil {
+		err = inputlimit.CheckJSON(text, inputlimit.MaxPaths)
+	}
 	switch {
 	case errors.Is(err, fs.ErrNotExist):
 		return record, nil
+	case errors.Is(err, inputlimit.ErrExceeded):
+		return nil, fmt.Errorf("reading %s: %w", path, err)
 	case err != nil:
 		return nil, err
 	case json.Unmarshal(text, record) != nil || record.Generator != generator || record.SchemaVersion > schemaVersion:

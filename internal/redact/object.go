@@ -2,10 +2,8 @@ package redact
 
 import (
 	"bytes"
-	"cmp"
 	"encoding/json"
 	"fmt"
-	"maps"
 	"regexp"
 	"slices"
 	"strings"
@@ -23,35 +21,31 @@ var (
 	harmlessValue = regexp.MustCompile(`^(?i:|true|false|\d{1,5}|(?:\d{1,3}(?:\.\d{1,3}){3}(?:[/:]\d+)?,?)+)$`)
 )
 
-// shortestRemembered keeps a weak password such as "admin" from being cut out of every message.
-const shortestRemembered = 8
-
 // Object returns a redacted copy of anything that survives a round trip through JSON: one Kubernetes object, or a
 // whole snapshot.
 //
 // Environment variables, annotations and ConfigMap entries keep their values only if they bear on the network.
 // Arguments lose the values of secret flags, as do RKE2's and K3s's node-args. All other strings go through Text.
-// A value that was removed for its name is also removed from every log line and message in the same object.
-func Object[T any](object T) (T, error) { return Part(NewMemory(), object) }
-
-// Memory carries the secrets of one part of a whole to the parts after it.
-type Memory struct{ redactor }
-
-// NewMemory knows no secret yet.
-func NewMemory() *Memory {
-	return &Memory{redactor{secrets: map[string]bool{}, secretKeys: map[string]bool{}}}
+// A value that was removed for its name is remembered, and so also removed from the object's log lines and messages.
+func Object[T any](object T) (T, error) {
+	r := newRedactor()
+	tree, err := redactedTree(r, object)
+	if err != nil {
+		return *new(T), err
+	}
+	return fromTree[T](tree)
 }
 
-// List is Part for a list too long to decode at once. It copies the list only if something in it changes.
-func List[T any](memory *Memory, objects []T) ([]T, error) {
+// List is Object for a list too long to decode at once. It copies the list only if something in it changes.
+func List[T any](objects []T) ([]T, error) {
 	const pageSize = 200
-	redacted, copied := objects, false
+	r, redacted, copied := newRedactor(), objects, false
 	for start := 0; start < len(objects); start += pageSize {
-		tree, err := redactedTree(memory, objects[start:min(start+pageSize, len(objects))])
+		tree, err := redactedTree(r, objects[start:min(start+pageSize, len(objects))])
 		if err != nil {
 			return nil, err
 		}
-		if !memory.changed {
+		if !r.changed {
 			continue
 		}
 		clean, err := fromTree[[]T](tree)
@@ -66,17 +60,8 @@ func List[T any](memory *Memory, objects []T) ([]T, error) {
 	return redacted, nil
 }
 
-// Part is Object for one part of a whole.
-func Part[T any](memory *Memory, object T) (T, error) {
-	tree, err := redactedTree(memory, object)
-	if err != nil {
-		return *new(T), err
-	}
-	return fromTree[T](tree)
-}
-
-// redactedTree returns the object as decoded JSON, and sets memory.changed to whether redaction altered it.
-func redactedTree[T any](memory *Memory, object T) (tree any, err error) {
+// redactedTree returns the object as decoded JSON, and sets r.changed to whether redaction altered it.
+func redactedTree[T any](r *redactor, object T) (tree any, err error) {
 	encoded, err := json.Marshal(object)
 	if err == nil {
 		decoder := json.NewDecoder(bytes.NewReader(encoded))
@@ -86,8 +71,12 @@ func redactedTree[T any](memory *Memory, object T) (tree any, err error) {
 	if err != nil {
 		return nil, fmt.Errorf("redacting %T: %w", object, err)
 	}
-	memory.changed = false
-	return memory.forgetSecrets(memory.walk("", tree)), nil
+	r.changed, r.learnt = false, false
+	if tree = r.walk("", tree); r.learnt {
+		// A message may have come before the variable whose value it quotes.
+		tree = r.walk("", tree)
+	}
+	return tree, nil
 }
 
 func fromTree[T any](tree any) (object T, err error) {
@@ -101,10 +90,13 @@ func fromTree[T any](tree any) (object T, err error) {
 	return object, nil
 }
 
-// A redactor remembers the secrets that it has met.
+func newRedactor() *redactor { return &redactor{secretKeys: map[string]bool{}} }
+
+// A redactor edits decoded JSON in place.
 type redactor struct {
-	secrets map[string]bool
-	// secretKeys caches isSecretName, since every object has the same few keys.
+	// learnt is set when a secret has been remembered.
+	learnt bool
+	// secretKeys caches isSecretKey, since every object has the same few keys.
 	secretKeys map[string]bool
 	// changed lets List keep a page as it is, so every edit of a tree must set it.
 	changed bool
@@ -119,7 +111,7 @@ func (r *redactor) edit(before, after string) string {
 func (r *redactor) isSecretKey(key string) bool {
 	secret, known := r.secretKeys[key]
 	if !known {
-		secret = isSecretName(key)
+		secret = isSecretKey(key)
 		r.secretKeys[key] = secret
 	}
 	return secret
@@ -172,14 +164,17 @@ func (r *redactor) field(key, name, text string, object map[string]any) string {
 	case key == "data" || key == "stringData":
 		return r.setting(name, text)
 	case slices.Contains([]string{"labels", "matchLabels", "selector", "nodeSelector"}, key):
-		return Text(text)
+		return byNameAndForm(text)
+	case slices.Contains([]string{"name", "namespace", "nodeName", "kind"}, name):
+		// Rules find objects by these, and a weak password can be the same as a name.
+		return byNameAndForm(text)
 	}
 	return r.text(name, text)
 }
 
 func (r *redactor) setting(name, text string) string {
 	switch {
-	case isSecretName(name) && text != "":
+	case isSecretKey(name) && text != "":
 		return r.remove(text)
 	case networkSetting.MatchString(name), harmlessValue.MatchString(text):
 		return Text(text)
@@ -189,7 +184,7 @@ func (r *redactor) setting(name, text string) string {
 
 func (r *redactor) annotation(name, text string) string {
 	switch {
-	case isSecretName(name):
+	case isSecretKey(name):
 		return r.remove(text)
 	case strings.HasSuffix(name, "/last-applied-configuration"), !networkAnnotation.MatchString(name):
 		return Mask
@@ -221,7 +216,7 @@ func (r *redactor) maskFlagValues(args []any) {
 		arg, _ := args[i].(string)
 		name, text, joined := strings.Cut(arg, "=")
 		isFlag := strings.HasPrefix(arg, "-")
-		isSecret := isFlag && !strings.ContainsAny(name, " \n") && isSecretName(name)
+		isSecret := isFlag && !strings.ContainsAny(name, " \n") && isSecretKey(name)
 		switch {
 		case isSecret && joined:
 			args[i] = r.edit(arg, name+"="+r.remove(text))
@@ -233,39 +228,7 @@ func (r *redactor) maskFlagValues(args []any) {
 }
 
 func (r *redactor) remove(secret string) string {
-	if secret = strings.TrimSpace(secret); len(secret) >= shortestRemembered && !strings.Contains(Mask, secret) && !harmlessValue.MatchString(secret) {
-		r.secrets[secret] = true
-	}
+	r.learnt = r.learnt || secret != Mask
+	RememberValues(secret)
 	return Mask
-}
-
-// forgetSecrets takes the remembered secrets out of free text, where they may stand without a name.
-func (r *redactor) forgetSecrets(tree any) any {
-	if len(r.secrets) == 0 {
-		return tree
-	}
-	var pairs []string
-	longestFirst := func(a, b string) int { return cmp.Or(len(b)-len(a), strings.Compare(a, b)) }
-	for _, secret := range slices.SortedFunc(maps.Keys(r.secrets), longestFirst) {
-		pairs = append(pairs, secret, Mask)
-	}
-	return r.replaceInFreeText("", tree, strings.NewReplacer(pairs...))
-}
-
-func (r *redactor) replaceInFreeText(key string, node any, replacer *strings.Replacer) any {
-	switch node := node.(type) {
-	case string:
-		if slices.Contains([]string{"text", "message", "note", "detail", "value", "args", "command"}, key) {
-			return r.edit(node, replacer.Replace(node))
-		}
-	case []any:
-		for i := range node {
-			node[i] = r.replaceInFreeText(key, node[i], replacer)
-		}
-	case map[string]any:
-		for name := range node {
-			node[name] = r.replaceInFreeText(name, node[name], replacer)
-		}
-	}
-	return node
 }

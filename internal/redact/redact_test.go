@@ -126,19 +126,18 @@ func TestListNoticesEveryKindOfEdit(t *testing.T) {
 		"an earlier secret": {Status: corev1.PodStatus{Message: "refused planted-earlier"}},
 	} {
 		t.Run(name, func(t *testing.T) {
-			memory := NewMemory()
-			if _, err := Part(memory, map[string]string{"token": "planted-earlier"}); err != nil {
+			if _, err := Object(map[string]string{"token": "planted-earlier"}); err != nil {
 				t.Fatal(err)
 			}
 			pods := append(make([]corev1.Pod, 450), *pod.DeepCopy())
-			redacted, err := List(memory, pods)
+			redacted, err := List(pods)
 			if err != nil || len(redacted) != len(pods) || strings.Contains(redacted[450].String(), "planted") {
 				t.Fatalf("got %d pods, %v; the last is not redacted, or is lost", len(redacted), err)
 			}
 			if !cmp.Equal(pods[450], pod) {
 				t.Error("the original was changed")
 			}
-			if again, err := List(memory, redacted); err != nil || &again[0] != &redacted[0] {
+			if again, err := List(redacted); err != nil || &again[0] != &redacted[0] {
 				t.Errorf("a clean list was copied, or gave %v", err)
 			}
 		})

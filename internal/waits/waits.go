@@ -43,7 +43,7 @@ var Table = []Row{
 	{"pod-path", minute, 8 * second, "a path between pods to converge", func(w *Waits) *time.Duration { return &w.PodPath }},
 	{"service", 5 * minute, 12 * second, "a Service, name or policy to be programmed", func(w *Waits) *time.Duration { return &w.Service }},
 	{"late", 30 * second, 7 * second, "a path to work before it earns a warning", func(w *Waits) *time.Duration { return &w.Late }},
-	{"outside", 30 * second, 12 * second, "a NodePort to answer from outside", func(w *Waits) *time.Duration { return &w.Outside }},
+	{"outside", 30 * second, 12 * second, "a NodePort, or a private address with no known route, to answer from outside", func(w *Waits) *time.Duration { return &w.Outside }},
 	{"detect", 30 * second, 3 * second, "any sign of a load balancer controller", func(w *Waits) *time.Duration { return &w.Detect }},
 	{"address", 10 * minute, 12 * second, "a load balancer or ingress address", func(w *Waits) *time.Duration { return &w.Address }},
 	{"exposure", 10 * minute, 12 * second, "a load balancer or ingress to carry traffic", func(w *Waits) *time.Duration { return &w.Exposure }},

@@ -25,11 +25,13 @@ type Kind string
 // The kinds of change.
 const (
 	NewlyFailing Kind = "newly-failing"
-	// FailingMore is a spec that failed before, and now also on paths that worked.
+	// FailingMore failed before, and now fails in more of its rounds, on more of its paths, or on paths that worked.
 	FailingMore  Kind = "failing-more"
 	NewlyBlocked Kind = "newly-blocked"
 	NewlySkipped Kind = "newly-skipped"
 	Missing      Kind = "missing"
+	// LessCovered was run in both, and now left out paths that it probed before.
+	LessCovered  Kind = "less-covered"
 	Slower       Kind = "slower"
 	StillFailing Kind = "still-failing"
 	Fixed        Kind = "fixed"
@@ -38,7 +40,7 @@ const (
 )
 
 // kinds has the worst first.
-var kinds = []Kind{NewlyFailing, FailingMore, NewlyBlocked, NewlySkipped, Missing, Slower, StillFailing, Fixed, NewlyTested}
+var kinds = []Kind{NewlyFailing, FailingMore, NewlyBlocked, NewlySkipped, Missing, LessCovered, Slower, StillFailing, Fixed, NewlyTested}
 
 // Comparison is what differs between an old run and a new one. Its JSON form is the output of compare.
 type Comparison struct {
@@ -95,20 +97,31 @@ func Reports(before, after *result.Report) (*Comparison, error) {
 	if len(unmatched) == len(before.Specs) {
 		return nil, ErrNothingShared
 	}
+	lost := lostNodes(before, after)
 	for _, spec := range before.Specs {
 		if _, gone := unmatched[spec.Name]; !gone {
 			continue
 		}
 		change := Change{Kind: Missing, Regression: spec.State != result.Skipped, Spec: spec.Name, Old: spec.State}
-		// A case of set-up is reported only when it fails.
-		if spec.Stage == result.StageSetup && spec.State == result.Failed {
-			change.Kind, change.Regression = Fixed, false
+		// A case of set-up is reported only when it does not pass, so its absence is a cure if the run got as far on as many nodes.
+		if spec.Stage == result.StageSetup && spec.State != result.Passed {
+			change.Regression = false
+			if lost == "" && !slices.ContainsFunc(after.Specs, failedSetup) {
+				change.Kind = Fixed
+			}
 		}
 		c.Changes = append(c.Changes, change)
+	}
+	if lost != "" {
+		c.Changes = append(c.Changes, Change{Kind: LessCovered, Regression: true, Spec: "the run", Detail: lost})
 	}
 	slices.SortStableFunc(c.Changes, func(a, b Change) int { return slices.Index(kinds, a.Kind) - slices.Index(kinds, b.Kind) })
 	c.Regressed = c.regressions() > 0 || (went(before) && !went(after))
 	return c, nil
+}
+
+func failedSetup(spec result.Spec) bool {
+	return spec.Stage == result.StageSetup && spec.State == result.Failed
 }
 
 func went(report *result.Report) bool {
@@ -122,11 +135,16 @@ func changeOf(before, after result.Spec) Change {
 	case result.Failed:
 		var workedBefore bool
 		change.Paths, workedBefore = newlyBroken(before, after)
+		worse, lost := higherShare(before, after), lostPaths(before, after)
 		switch {
 		case before.State != result.Failed || (before.HarnessError && !after.HarnessError):
 			change.Kind, change.Regression = NewlyFailing, true
 		case workedBefore:
-			change.Kind, change.Regression = FailingMore, true
+			change.Kind, change.Regression, change.Detail = FailingMore, true, "now also "+layout.List(change.Paths)
+		case worse != "":
+			change.Kind, change.Regression, change.Detail = FailingMore, true, worse
+		case lost != "":
+			change.Kind, change.Regression, change.Detail = LessCovered, true, lost
 		default:
 			change.Kind = StillFailing
 		}
@@ -136,14 +154,16 @@ func changeOf(before, after result.Spec) Change {
 		}
 	case result.Skipped:
 		// To stop testing what failed is no cure.
-		if before.State != result.Skipped && before.State != "" {
+		if before.State != result.Skipped && (before.State != "" || after.Stage == result.StageSetup) {
 			change.Kind, change.Regression = NewlySkipped, true
 		}
 	case result.Passed:
-		switch before.State {
-		case result.Failed, result.Blocked:
+		switch lost := lostPaths(before, after); {
+		case lost != "":
+			change.Kind, change.Regression, change.Detail = LessCovered, true, lost
+		case before.State == result.Failed, before.State == result.Blocked:
 			change.Kind = Fixed
-		case result.Passed:
+		case before.State == result.Passed:
 			if change.Detail = slowdown(before, after); change.Detail != "" {
 				change.Kind, change.Regression = Slower, true
 			}
@@ -182,9 +202,12 @@ func environment(before, after *result.Report) []Difference {
 
 func newFindings(before, after *result.Report) []result.Finding {
 	findings := []result.Finding{}
+	old := map[[2]string]bool{}
+	for _, finding := range before.Findings {
+		old[[2]string{finding.ID, string(finding.Severity)}] = true
+	}
 	for _, finding := range after.Findings {
-		same := func(old result.Finding) bool { return old.ID == finding.ID && old.Severity == finding.Severity }
-		if finding.Severity != result.SeverityInfo && !slices.ContainsFunc(before.Findings, same) {
+		if finding.Severity != result.SeverityInfo && !old[[2]string{finding.ID, string(finding.Severity)}] {
 			findings = append(findings, finding)
 		}
 	}

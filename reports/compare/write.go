@@ -112,8 +112,6 @@ func (c Change) explanation() string {
 	case NewlyBlocked:
 		// It would repeat the failure above it.
 		return ""
-	case FailingMore:
-		return "now also " + layout.List(c.Paths)
 	default:
 		return cmp.Or(c.Detail, layout.List(c.Paths))
 	}

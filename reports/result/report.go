@@ -17,7 +17,7 @@ type Verdict string
 const (
 	// VerdictPass means that everything selected passed, documented limits of Windows aside.
 	VerdictPass Verdict = "pass"
-	// VerdictPartial means that nothing failed, but the cluster lacks what a spec needs.
+	// VerdictPartial means that nothing failed, but the cluster lacks what a spec needs, or a node went untested.
 	VerdictPartial Verdict = "partial"
 	// VerdictFail means that a spec failed or time ran out.
 	VerdictFail Verdict = "fail"
@@ -29,13 +29,15 @@ const (
 type Report struct {
 	SchemaVersion int `json:"schemaVersion"`
 	// Generator is set by the writer, and tells our report.json from another tool's.
-	Generator string  `json:"generator,omitempty"`
-	Verdict   Verdict `json:"verdict"`
+	Generator string `json:"generator,omitempty"`
+	// Stamp is set by the writer, and is the same in every file that the run put in its report folder.
+	Stamp   string  `json:"stamp,omitempty"`
+	Verdict Verdict `json:"verdict"`
 	// Notice is StandInNotice if any node is a stand-in.
-	Notice      string    `json:"notice,omitempty"`
-	Interrupted bool      `json:"interrupted,omitempty"`
-	Run         Run       `json:"run"`
-	Cluster     Cluster   `json:"cluster"`
+	Notice      string  `json:"notice,omitempty"`
+	Interrupted bool    `json:"interrupted,omitempty"`
+	Run         Run     `json:"run"`
+	Cluster     Cluster `json:"cluster"`
 	// ClusterAfter is the environment after --during's command or the restarts.
 	ClusterAfter *Cluster  `json:"clusterAfter,omitempty"`
 	Specs        []Spec    `json:"specs"`

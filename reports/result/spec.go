@@ -52,6 +52,7 @@ const (
 	CheckReady         Check = "ready"
 	CheckKubelet       Check = "kubelet"
 	CheckDaemonSets    Check = "daemonsets"
+	CheckAgents        Check = "agents"
 	CheckCreated       Check = "created"
 	CheckUniqueAddress Check = "unique-address"
 	CheckPulled        Check = "pulled"
@@ -94,6 +95,8 @@ type Spec struct {
 	Seconds      float64   `json:"seconds"`
 	Paths        []Path    `json:"paths"`
 	Metrics      []Metric  `json:"metrics,omitempty"`
+	// AfterDisruption marks a result of the second pass, which follows the restarts and --during's command.
+	AfterDisruption bool `json:"afterDisruption,omitempty"`
 	// Rounds is set if the spec was repeated. The other fields are then those of one round.
 	Rounds *Rounds `json:"rounds,omitempty"`
 }

@@ -129,7 +129,8 @@ func TestSurviveAFullDiskWithNoHalfWrittenReport(t *testing.T) {
 	g.Expect(output.Stderr).To(ContainSubstring("no space left on device"))
 	g.Expect(namespacesOfRuns(t, lab)).To(BeEmpty())
 	files, err := os.ReadDir(kept)
-	g.Expect(files, err).To(Or(HaveLen(1), HaveLen(2)))
+	g.Expect(files, err).To(HaveLen(3))
+	g.Expect(os.ReadFile(filepath.Join(kept, "junit_01.xml"))).To(ContainSubstring("<error "))
 	endings := map[string]string{"junit_01.xml": `</testsuites>\s*$`, "report.json": `(?m)^}\s*\z`, "report.html": `</html>\s*$`}
 	for _, file := range files {
 		g.Expect(endings).To(HaveKey(file.Name()))

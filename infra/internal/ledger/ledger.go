@@ -17,7 +17,7 @@ import (
 )
 
 const (
-	formatVersion = 1
+	formatVersion = 2
 	recordFile    = "ledger.json"
 )
 
@@ -78,6 +78,9 @@ func (l *Ledger) Read() error {
 	var stored record
 	if err := json.Unmarshal(text, &stored); err != nil {
 		return fmt.Errorf("%s is damaged: %w; remove what it lists by hand, then the file", l.Path(recordFile), err)
+	}
+	if stored.Version == 1 {
+		stored = fromFormat1(stored)
 	}
 	if stored.Version != formatVersion {
 		return fmt.Errorf("%s has format %d, and this release reads format %d: use the release that wrote it", l.Path(recordFile), stored.Version, formatVersion)

@@ -17,7 +17,9 @@ const stillWorkingInterval = time.Minute
 
 // Step is one piece of work. A crash can make it run again, so it must accept what it has half done.
 type Step struct {
-	// Name says what is done, as in "Create the switch". It is unique, and marks the step as done in the record.
+	// ID marks the step as done in the record, and so never changes. A step that has no Run, or is run Always, needs none.
+	ID string
+	// Name says what is done, as in "Create the switch".
 	Name string
 	// Creates is recorded before Run is called.
 	Creates []Resource
@@ -47,7 +49,10 @@ func (l *Ledger) runStep(ctx context.Context, step Step, progress io.Writer) err
 	if err := ctx.Err(); err != nil {
 		return err
 	}
-	if step.Always || !l.isDone(step.Name) {
+	if step.ID == "" && step.Run != nil && !step.Always {
+		return fmt.Errorf("the step %q has no ID", step.Name)
+	}
+	if step.Always || !l.isDone(step.ID) {
 		if err := l.perform(ctx, step, progress); err != nil {
 			return fmt.Errorf("%s: %w", step.Name, err)
 		}
@@ -74,13 +79,13 @@ func (l *Ledger) perform(ctx context.Context, step Step, progress io.Writer) err
 	if err := announce(progress, step.Name, func() error { return step.Run(ctx) }); err != nil || step.Always {
 		return err
 	}
-	return l.update(func(r *record) { r.Done = append(r.Done, step.Name) })
+	return l.update(func(r *record) { r.Done = append(r.Done, step.ID) })
 }
 
-func (l *Ledger) isDone(name string) bool {
+func (l *Ledger) isDone(id string) bool {
 	l.mutex.Lock()
 	defer l.mutex.Unlock()
-	return slices.Contains(l.record.Done, name)
+	return slices.Contains(l.record.Done, id)
 }
 
 // Unwind removes each recorded resource, newest first, and then the folder. It goes on past a failure,

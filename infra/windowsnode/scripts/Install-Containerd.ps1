@@ -6,7 +6,7 @@ param(
     [object[]]$Mirrors = @()
 )
 
-New-Folder $ContainerdBin, 'C:\etc\cni\net.d', 'C:\opt\cni\bin', 'C:\var\log\containerd'
+New-Folder $ContainerdBin, $CniFolder, 'C:\opt\cni\bin', 'C:\var\log\containerd'
 
 if ((Get-Note containerd) -ne $Url) {
     $archive = "$Notes\containerd.tar.gz"

@@ -7,15 +7,17 @@ param(
 )
 
 New-PrivateFolder $Bin
+if (-not (Get-Note ours)) {
+    # A CNI may overwrite a file of the same name.
+    New-Folder "$Notes\cni-before"
+    Get-CniFile | ForEach-Object { Copy-Item -LiteralPath "$CniFolder\$($_.Name)" -Destination "$Notes\cni-before" -Recurse -Force }
+    Set-Note cni-saved yes
+}
 Set-Note ours yes
 $boot = Get-BootTime
 
 # The note comes before the change, so that a crash between the two cannot lose the restart.
 function Request-Restart { Set-Note restart-after $boot }
-
-function Set-RegistryNumber([string]$Key, [string]$Name, [int]$Value) {
-    $null = Invoke-Program reg.exe 'add', $Key, '/v', $Name, '/t', 'REG_DWORD', '/d', $Value, '/f'
-}
 
 function Get-OptionalFeatureState([string]$Name) {
     [string](Get-WindowsOptionalFeature -Online -FeatureName $Name).State
@@ -23,13 +25,18 @@ function Get-OptionalFeatureState([string]$Name) {
 
 if (-not (Get-Note settings)) {
     Request-Restart
-    # An update would restart the node in the middle of a test.
-    Set-RegistryNumber 'HKLM\SOFTWARE\Policies\Microsoft\Windows\WindowsUpdate\AU' NoAutoUpdate 1
-    foreach ($override in $Overrides) {
-        Set-RegistryNumber 'HKLM\SYSTEM\CurrentControlSet\Policies\Microsoft\FeatureManagement\Overrides' $override.Id $override.Value
+    if (-not (Get-Note settings-before)) {
+        # The labels are in the machine's language. The first number is the start, and the second the count.
+        $ports = [regex]::Matches("$(Invoke-Program netsh.exe 'int', 'ipv4', 'show', 'dynamicport', 'tcp')", ':\s*(\d+)')
+        $before = @("ports $($ports[0].Groups[1].Value) $($ports[1].Groups[1].Value)", "updates $(Get-RegistryNumber $UpdatePolicy NoAutoUpdate)")
+        foreach ($override in $Overrides) { $before += "override $($override.Id) $(Get-RegistryNumber $FeatureOverrides $override.Id)" }
+        Set-Note settings-before ($before -join "`n")
     }
+    # An update would restart the node in the middle of a test.
+    Set-RegistryNumber $UpdatePolicy NoAutoUpdate 1
+    foreach ($override in $Overrides) { Set-RegistryNumber $FeatureOverrides $override.Id $override.Value }
     # This gives outgoing connections twice the usual ports, all of them above the NodePort range.
-    $null = Invoke-Program netsh.exe 'int', 'ipv4', 'set', 'dynamicport', 'tcp', 'start=34000', 'num=31536'
+    Set-DynamicPorts 34000 31536
     Set-Note settings done
 }
 
@@ -54,6 +61,7 @@ if ($OpenVSwitch -and -not (Get-Note open-vswitch)) {
     if (Get-Note hypervisor-is-ours) {
         $null = Disable-WindowsOptionalFeature -Online -FeatureName Microsoft-Hyper-V-Online -NoRestart -WarningAction SilentlyContinue
     }
+    if (-not (Get-Note test-signing-before)) { Set-Note test-signing-before (Test-TestSigning) }
     try {
         $null = Invoke-Program bcdedit.exe '/set', 'TESTSIGNING', 'ON'
     } catch {

@@ -7,6 +7,9 @@ $KubeletConf = 'C:\etc\kubernetes\kubelet.conf'
 # Notes of what was done, for a later run. The note 'ours' is there from the first change until a reset.
 $Notes = 'C:\k\hybrid-e2e'
 $FirewallRule = 'hybrid-e2e-cluster'
+$CniFolder = 'C:\etc\cni\net.d'
+$UpdatePolicy = 'HKLM\SOFTWARE\Policies\Microsoft\Windows\WindowsUpdate\AU'
+$FeatureOverrides = 'HKLM\SYSTEM\CurrentControlSet\Policies\Microsoft\FeatureManagement\Overrides'
 
 # kubeadm runs kubelet.exe by name, and a session may be older than the machine's PATH.
 if (-not "$env:Path".StartsWith("$Bin;")) { $env:Path = "$Bin;$ContainerdBin;$env:Path" }
@@ -26,6 +29,28 @@ function Test-Service([string]$Name) {
 function Stop-ServiceIfAny([string]$Name) {
     if (Test-Service $Name) { Stop-Service -Name $Name -Force }
 }
+
+# Returns 'none' if the value is not set.
+function Get-RegistryNumber([string]$Key, [string]$Name) {
+    $answer = Invoke-Program reg.exe 'query', $Key, '/v', $Name 0, 1
+    if ("$answer" -match 'REG_DWORD\s+(0x[0-9a-f]+)') { $Matches[1] } else { 'none' }
+}
+
+function Set-RegistryNumber([string]$Key, [string]$Name, [string]$Value) {
+    if ($Value -ne 'none') {
+        $null = Invoke-Program reg.exe 'add', $Key, '/v', $Name, '/t', 'REG_DWORD', '/d', $Value, '/f'
+    } elseif ((Get-RegistryNumber $Key $Name) -ne 'none') {
+        $null = Invoke-Program reg.exe 'delete', $Key, '/v', $Name, '/f'
+    }
+}
+
+function Set-DynamicPorts([int]$Start, [int]$Count) {
+    $null = Invoke-Program netsh.exe 'int', 'ipv4', 'set', 'dynamicport', 'tcp', "start=$Start", "num=$Count"
+}
+
+function Test-TestSigning { "$(Invoke-Program bcdedit.exe '/enum', '{current}')" -match 'testsigning\s+Yes' }
+
+function Get-CniFile { Get-ChildItem -Path $CniFolder -ErrorAction SilentlyContinue }
 
 function Add-MachinePath([string]$Folder) {
     $path = "$([Environment]::GetEnvironmentVariable('Path', 'Machine'))"

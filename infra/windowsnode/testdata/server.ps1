@@ -6,7 +6,7 @@ Add-FakeSetup {
     $Fake.AnswersBeforeRestart = -1
     $Fake.Features = @{ Containers = 'Available'; 'Hyper-V-PowerShell' = 'Available' }
     $Fake.OptionalFeatures = @{ 'Microsoft-Hyper-V' = 'Disabled'; 'Microsoft-Hyper-V-Online' = 'Disabled' }
-    $Fake.Settings = @{}
+    $Fake.Settings = @{ Ports = 'start=49152 num=16384'; TESTSIGNING = 'OFF' }
     $Fake.SecureBoot = $false
     $Fake.Services = @{}
     $Fake.Rules = @{}
@@ -73,9 +73,19 @@ Add-FakeCmdlet Disable-WindowsOptionalFeature {
     if (-not $NoRestart) { throw 'Disable-WindowsOptionalFeature would prompt' }
     $Fake.OptionalFeatures[$FeatureName[0]] = 'Disabled'
 }
-Add-FakeProgram reg.exe { $Fake.Settings[(Get-FakeOption $args '/v')] = Get-FakeOption $args '/d' }
-Add-FakeProgram netsh.exe { $Fake.Settings.Ports = "$($args[-2..-1])" }
+Add-FakeProgram reg.exe {
+    $name = "$(Get-FakeOption $args '/v')"
+    if ($args[0] -eq 'add') { $Fake.Settings[$name] = [int](Get-FakeOption $args '/d') }
+    elseif (-not $Fake.Settings.ContainsKey($name)) { $global:LASTEXITCODE = 1 }
+    elseif ($args[0] -eq 'delete') { $Fake.Settings.Remove($name) }
+    else { $args[1], ('    {0}    REG_DWORD    0x{1:x}' -f $name, $Fake.Settings[$name]) }
+}
+Add-FakeProgram netsh.exe {
+    if ($args[2] -eq 'set') { $Fake.Settings.Ports = "$($args[-2..-1])"; return }
+    'Protocol tcp Dynamic Port Range', ($Fake.Settings.Ports -replace 'start=', 'Start Port      : ' -replace ' num=', "`nNumber of Ports : ")
+}
 Add-FakeProgram bcdedit.exe {
+    if ($args[0] -eq '/enum') { return "testsigning             $(@{ ON = 'Yes'; OFF = 'No' }[$Fake.Settings.TESTSIGNING])" }
     if ($Fake.SecureBoot) { throw 'The value is protected by Secure Boot policy and cannot be modified or deleted' }
     $Fake.Settings[$args[1]] = $args[2]
 }

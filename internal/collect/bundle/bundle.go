@@ -51,8 +51,11 @@ type Manifest struct {
 }
 
 // Write writes the snapshot, redacted, as a gzipped tar archive.
-func Write(w io.Writer, snapshot *diagnose.Snapshot) error {
-	if err := write(w, snapshot); err != nil {
+func Write(w io.Writer, snapshot *diagnose.Snapshot) error { return WriteStamped(w, snapshot, "") }
+
+// WriteStamped is Write with a comment in the gzip header, by which a report folder knows the run that wrote it.
+func WriteStamped(w io.Writer, snapshot *diagnose.Snapshot, stamp string) error {
+	if err := write(w, snapshot, stamp); err != nil {
 		return fmt.Errorf("writing the bundle: %w", err)
 	}
 	return nil
@@ -60,7 +63,7 @@ func Write(w io.Writer, snapshot *diagnose.Snapshot) error {
 
 // WriteFile is Write to a file, which appears whole or not at all, and which only its owner may read.
 func WriteFile(path string, snapshot *diagnose.Snapshot) error {
-	return atomicfile.WritePrivate(path, func(w io.Writer) error { return write(w, snapshot) })
+	return atomicfile.WritePrivate(path, func(w io.Writer) error { return write(w, snapshot, "") })
 }
 
 type member struct {
@@ -69,12 +72,13 @@ type member struct {
 	pieces [][]byte
 }
 
-func write(w io.Writer, snapshot *diagnose.Snapshot) error {
+func write(w io.Writer, snapshot *diagnose.Snapshot, stamp string) error {
 	members, err := membersOf(snapshot)
 	if err != nil {
 		return err
 	}
 	compressed := gzip.NewWriter(w)
+	compressed.Comment = stamp
 	archive := tar.NewWriter(compressed)
 	for _, m := range members {
 		header := &tar.Header{Name: folder + m.name, Mode: 0o644}

@@ -7,6 +7,7 @@ import (
 	"io"
 
 	"github.com/hybrid-e2e/hybrid-e2e/internal/diagnose"
+	"github.com/hybrid-e2e/hybrid-e2e/internal/inputlimit"
 	"github.com/hybrid-e2e/hybrid-e2e/internal/textfile"
 )
 
@@ -36,6 +37,9 @@ func ParseManifest(data []byte) (Manifest, error) {
 func ParseSnapshot(r io.Reader) (*diagnose.Snapshot, error) {
 	data, err := textfile.ReadAll(r, MaxSnapshot)
 	snapshot := &diagnose.Snapshot{}
+	if err == nil {
+		err = inputlimit.CheckJSON(data, inputlimit.MaxObjects)
+	}
 	if err == nil {
 		err = json.Unmarshal(data, snapshot)
 	}

@@ -31,6 +31,13 @@
   fix: "Give the DaemonSet the nodeSelector kubernetes.io/os: linux."
   explainedBy: [linux-pod-on-windows-node]
 
+- id: network-pod-down
+  when: A pod of the CNI's agent or of kube-proxy is not ready, or is missing from a node.
+  statement: A pod of the CNI's agent or of kube-proxy is down %s.
+  fix: Read the events of the pod and of its DaemonSet, and the pod's log.
+  explainedBy: [network-agent-not-running, kube-proxy-not-running, calico-empty-api-host, calico-service-cidrs-missing,
+    calico-rbac-missing-verbs, calico-operator-degraded, antrea-unsupported-on-windows]
+
 - id: sandbox-not-created
   when: A pod gets no sandbox.
   checks: [sandbox-burst]

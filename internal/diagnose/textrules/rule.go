@@ -17,6 +17,7 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
+	"github.com/hybrid-e2e/hybrid-e2e/internal/inputlimit"
 	"github.com/hybrid-e2e/hybrid-e2e/reports/result"
 )
 
@@ -132,10 +133,28 @@ var (
 	unknownField = regexp.MustCompile(`field (\S+) not found in type \S+`)
 )
 
+// The limits of one file. The memory for matching grows with the patterns, and the output with the rules that match.
+const (
+	maxRules        = 1000
+	maxPatternBytes = 128 << 10
+)
+
+func (f ruleFile) patternBytes() int {
+	patterns := slices.Concat(f.Errors, f.Ignore)
+	for _, rule := range f.Rules {
+		patterns = append(append(patterns, rule.Match...), rule.ClearedBy...)
+	}
+	return len(strings.Join(patterns, ""))
+}
+
 func parse(text []byte) (ruleFile, error) {
 	file := ruleFile{Version: formatVersion}
 	// Text copied from a web page has no-break spaces.
-	decoder := yaml.NewDecoder(bytes.NewReader(bytes.ReplaceAll(text, []byte("\u00a0"), []byte(" "))))
+	text = bytes.ReplaceAll(text, []byte("\u00a0"), []byte(" "))
+	if err := inputlimit.CheckYAML(text); err != nil {
+		return file, err
+	}
+	decoder := yaml.NewDecoder(bytes.NewReader(text))
 	decoder.KnownFields(true)
 	err := decoder.Decode(&file)
 	var wrongType *yaml.TypeError
@@ -150,6 +169,10 @@ func parse(text []byte) (ruleFile, error) {
 		return file, fmt.Errorf("%w\nIndent with spaces, leave out Markdown's fences, and put quotes around any value with \": \" in it", err)
 	case len(file.Rules)+len(file.Errors)+len(file.Ignore) == 0:
 		return file, errors.New("it holds no rules")
+	case len(file.Rules) > maxRules:
+		return file, fmt.Errorf("its %d rules are over the limit of %d", len(file.Rules), maxRules)
+	case file.patternBytes() > maxPatternBytes:
+		return file, fmt.Errorf("its patterns are over the limit of %d KiB in all", maxPatternBytes>>10)
 	case decoder.Decode(&more) == nil && more.Content[0].Kind != yaml.ScalarNode:
 		return file, errors.New("it holds more than one YAML document; put all rules in one list")
 	}

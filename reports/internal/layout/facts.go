@@ -1,6 +1,7 @@
 package layout
 
 import (
+	"cmp"
 	"slices"
 	"strconv"
 	"strings"
@@ -13,7 +14,22 @@ type Fact struct{ Name, Value string }
 
 // Facts describes the environment of a run. Every report gives the same names in the same order; unknown values are empty.
 func Facts(report *result.Report) []Fact {
-	cluster, run := report.Cluster, report.Run
+	run, facts := report.Run, clusterFacts(report.Cluster)
+	if report.ClusterAfter != nil {
+		for i, after := range clusterFacts(*report.ClusterAfter) {
+			if after != facts[i] {
+				facts[i].Value += "; after the disruption " + cmp.Or(after.Value, "none")
+			}
+		}
+	}
+	return append(facts,
+		Fact{"Provider", run.Provider}, Fact{"Profile", run.Profile},
+		Fact{"Focus", run.Focus}, Fact{"Skip", run.Skip}, Fact{"Label filter", run.LabelFilter},
+		Fact{"Harness", run.HarnessVersion},
+	)
+}
+
+func clusterFacts(cluster result.Cluster) []Fact {
 	facts := []Fact{
 		{"Kubernetes", cluster.KubernetesVersion},
 		{"CNI", strings.TrimSpace(cluster.CNI.Name + " " + cluster.CNI.Version)},
@@ -24,9 +40,12 @@ func Facts(report *result.Report) []Fact {
 		name string
 		os   result.OS
 	}{{"Linux", result.Linux}, {"Windows", result.Windows}} {
-		nodes := cluster.NodesOf(system.os)
+		nodes := Tested(cluster, system.os)
 		count := strconv.Itoa(len(nodes))
-		if (result.Cluster{Nodes: nodes}).HasStandIns() {
+		if all := len(cluster.NodesOf(system.os)); all > len(nodes) {
+			count += " of " + strconv.Itoa(all)
+		}
+		if (result.Cluster{Nodes: cluster.NodesOf(system.os)}).HasStandIns() {
 			count += " (stand-ins)"
 		}
 		facts = append(facts,
@@ -37,11 +56,12 @@ func Facts(report *result.Report) []Fact {
 			Fact{system.name + " runtime", distinct(nodes, func(n result.Node) string { return n.Runtime })},
 		)
 	}
-	return append(facts,
-		Fact{"Provider", run.Provider}, Fact{"Profile", run.Profile},
-		Fact{"Focus", run.Focus}, Fact{"Skip", run.Skip}, Fact{"Label filter", run.LabelFilter},
-		Fact{"Harness", run.HarnessVersion},
-	)
+	return facts
+}
+
+// Tested returns the nodes of one system that the run tested.
+func Tested(cluster result.Cluster, os result.OS) []result.Node {
+	return slices.DeleteFunc(cluster.NodesOf(os), func(node result.Node) bool { return node.Untested != "" })
 }
 
 func distinct(nodes []result.Node, field func(result.Node) string) string {

@@ -58,6 +58,10 @@ node-not-ready:
   fails: [nodes ready .*]
   sibling: nodes windows-exists windows
   nodes: [linux-2, windows-1]
+network-agent-not-running:
+  fails: ["nodes agents "]
+  sibling: pod-to-pod tcp linux>windows
+  nodes: [windows-1]
 kubelet-port-blocked:
   fails: [nodes kubelet .*]
   sibling: nodes ready windows

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"strings"
 	"sync"
 
 	"github.com/spf13/cobra"
@@ -22,17 +23,21 @@ import (
 func newCleanupCommand() *cobra.Command {
 	var kubeconfig cluster.Kubeconfig
 	var provider, configFile string
-	var dryRun bool
+	var dryRun, yes bool
 	cmd := &cobra.Command{
 		Use:   "cleanup",
 		Short: "Remove what killed runs left behind",
 		Long: `Remove the namespaces, and with them the load balancers, of runs that were killed.
-A run that is still going renews a Lease, and is spared; telling the two apart takes 10 seconds.
+A run that is still going is spared. For a run of another user or machine, cleanup watches its Lease for 10 seconds,
+and then asks, since that run may only be suspended.
 
-With --provider azure, remove instead the resource groups of ours whose expiry has passed.`,
+With --provider azure, remove instead the resource groups whose expiry has passed. It asks for those that were not made here.
+
+The exit status is 2 if something was kept for want of a yes.`,
 		Example: "  hybrid-e2e cleanup --dry-run\n  hybrid-e2e cleanup --provider azure --config azure.yaml",
 		Args:    cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
+			confirm := consent(cmd, yes, "Remove those of others too?")
 			switch provider {
 			case "existing":
 			case config.ProviderLab:
@@ -45,7 +50,7 @@ With --provider azure, remove instead the resource groups of ours whose expiry h
 				if err != nil {
 					return exit.Usage(err)
 				}
-				return azure.RemoveExpired(cmd.Context(), cfg, dryRun, cmd.OutOrStdout())
+				return providers.RemoveExpired(cmd.Context(), cfg, azure.Cleanup{DryRun: dryRun, Confirm: confirm, Progress: cmd.OutOrStdout()})
 			default:
 				return exit.Usage(fmt.Errorf("cleanup serves the providers existing, lab and azure; for %q, pass its cluster's --kubeconfig, or use `down`", provider))
 			}
@@ -53,7 +58,7 @@ With --provider azure, remove instead the resource groups of ours whose expiry h
 			if err != nil {
 				return exit.Usage(err)
 			}
-			return sweep(cmd.Context(), target, dryRun, cmd.OutOrStdout())
+			return sweep(cmd.Context(), target, dryRun, confirm, cmd.OutOrStdout())
 		},
 	}
 	flags := cmd.Flags()
@@ -61,11 +66,11 @@ With --provider azure, remove instead the resource groups of ours whose expiry h
 	flags.StringVar(&provider, "provider", "existing", "existing, lab or azure")
 	flags.StringVar(&configFile, "config", "", "the provider's configuration `file`")
 	flags.BoolVar(&dryRun, "dry-run", false, "print what would be removed, and stop")
-	flags.BoolP("yes", "y", false, "accepted for symmetry with run: cleanup never asks")
+	flags.BoolVarP(&yes, "yes", "y", false, "also remove what other users or machines left, without asking")
 	return cmd
 }
 
-func sweep(ctx context.Context, target *cluster.Cluster, dryRun bool, out io.Writer) error {
+func sweep(ctx context.Context, target *cluster.Cluster, dryRun bool, confirm func() bool, out io.Writer) error {
 	limits, err := waits.New(nil)
 	if err != nil {
 		return err
@@ -78,19 +83,31 @@ func sweep(ctx context.Context, target *cluster.Cluster, dryRun bool, out io.Wri
 	if len(leftovers) == 0 {
 		fmt.Fprintf(out, "No run has left anything in context %q.\n", target.Context)
 	}
+	var silent []string
+	for _, leftover := range leftovers {
+		if leftover.State == fixtures.Silent {
+			silent = append(silent, leftover.Namespace)
+			fmt.Fprintln(out, leftover.Namespace, "is from another user or machine: its run has ended, or is suspended or cut off")
+		}
+	}
+	var refusal error
+	if len(silent) > 0 && !dryRun && (confirm == nil || !confirm()) {
+		refusal = exit.Usage(fmt.Errorf("kept %s: to remove what others left, answer yes on a terminal, or pass --yes", strings.Join(silent, ", ")))
+	}
 	errs := make([]error, len(leftovers))
 	var removing sync.WaitGroup
 	for i, leftover := range leftovers {
 		switch {
-		case leftover.Alive:
+		case leftover.State == fixtures.Alive:
 			fmt.Fprintln(out, "sparing", leftover.Namespace+": its run is still going")
+		case leftover.State == fixtures.Silent && refusal != nil:
 		case dryRun:
 			fmt.Fprintln(out, "would remove", leftover.Namespace)
 		default:
 			fmt.Fprintln(out, "removing", leftover.Namespace)
-			removing.Go(func() { errs[i] = sweeper.Remove(ctx, leftover.Namespace) })
+			removing.Go(func() { errs[i] = sweeper.Remove(ctx, leftover) })
 		}
 	}
 	removing.Wait()
-	return errors.Join(errs...)
+	return errors.Join(append(errs, refusal)...)
 }

@@ -59,7 +59,7 @@ Exit status: 0 no regression; 1 a regression; 2 a report that cannot be read, or
 		if err != nil {
 			return err
 		}
-		comparison, err := compareFiles(args[0], args[1])
+		comparison, err := untilInterrupted(cmd.Context(), func() (*compare.Comparison, error) { return compareFiles(args[0], args[1]) })
 		if err != nil {
 			return exit.Usage(err)
 		}

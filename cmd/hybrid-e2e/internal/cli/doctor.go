@@ -10,8 +10,10 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
+	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/hybrid-e2e/hybrid-e2e/internal/cluster"
 	"github.com/hybrid-e2e/hybrid-e2e/internal/collect"
@@ -88,6 +90,7 @@ func (f doctorFlags) run(cmd *cobra.Command) error {
 			return err
 		}
 		fmt.Fprintln(status, "Wrote", plaintext.Line(f.bundle))
+		fmt.Fprintln(status, plaintext.Line(describeOwners(snapshot)))
 	}
 	if slices.ContainsFunc(findings, func(finding result.Finding) bool { return finding.Severity == result.SeverityError }) {
 		return exit.ErrFailure
@@ -162,4 +165,24 @@ func describeSnapshot(w io.Writer, snapshot *diagnose.Snapshot) {
 	if bundle.HasStandIns(snapshot) {
 		fmt.Fprintln(w, result.StandInNotice)
 	}
+}
+
+// describeOwners says whose data a bundle holds, since an application's events may quote anything.
+func describeOwners(snapshot *diagnose.Snapshot) string {
+	namespaces := sets.New[string]()
+	for i := range snapshot.Pods {
+		namespaces.Insert(snapshot.Pods[i].Namespace)
+	}
+	for i := range snapshot.Services {
+		namespaces.Insert(snapshot.Services[i].Namespace)
+	}
+	for i := range snapshot.Events {
+		namespaces.Insert(snapshot.Events[i].Namespace)
+	}
+	const shown = 20
+	names := sets.List(namespaces.Delete(""))
+	if len(names) > shown {
+		names = append(names[:shown], fmt.Sprintf("and %d more", len(names)-shown))
+	}
+	return "It holds objects and warning events of these namespaces, so read it before you share it: " + strings.Join(names, ", ")
 }

@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"context"
 	"errors"
 	"fmt"
 	"slices"
@@ -47,7 +46,9 @@ The exit status is 1 if a finding is an error, 2 if an input cannot be read, and
 		},
 		RunE: func(cmd *cobra.Command, names []string) error {
 			options.Stdin, options.Shell = cmd.InOrStdin(), collect.UserShell()
-			explanation, badInput := explainUntilInterrupted(cmd.Context(), names, options)
+			explanation, badInput := untilInterrupted(cmd.Context(), func() (explain.Explanation, error) {
+				return explain.Run(cmd.Context(), names, options)
+			})
 			if err := printExplanation(cmd, explanation, output == "json"); err != nil {
 				return err
 			}
@@ -60,23 +61,6 @@ The exit status is 1 if a finding is an error, 2 if an input cannot be read, and
 	cmd.Flags().StringVarP(&output, "output", "o", "text", "`format` of the findings: text or json")
 	cmd.Flags().StringArrayVar(&options.RuleFiles, "rules", nil, "YAML `file` of your own text rules; may be repeated")
 	return cmd
-}
-
-// explainUntilInterrupted does not wait for a read from a terminal or a pipe, which nothing can cancel.
-func explainUntilInterrupted(ctx context.Context, names []string, options explain.Options) (explain.Explanation, error) {
-	var explanation explain.Explanation
-	done := make(chan error, 1)
-	go func() {
-		var err error
-		explanation, err = explain.Run(ctx, names, options)
-		done <- err
-	}()
-	select {
-	case err := <-done:
-		return explanation, err
-	case <-ctx.Done():
-		return explain.Explanation{}, ctx.Err()
-	}
 }
 
 func printExplanation(cmd *cobra.Command, explanation explain.Explanation, asJSON bool) error {

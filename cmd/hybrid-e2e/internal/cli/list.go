@@ -10,6 +10,8 @@ import (
 
 	"github.com/hybrid-e2e/hybrid-e2e/e2e"
 	"github.com/hybrid-e2e/hybrid-e2e/internal/exit"
+	"github.com/hybrid-e2e/hybrid-e2e/internal/plaintext"
+	"github.com/hybrid-e2e/hybrid-e2e/internal/redact"
 	"github.com/hybrid-e2e/hybrid-e2e/internal/waits"
 	"github.com/hybrid-e2e/hybrid-e2e/reports/result"
 	"github.com/hybrid-e2e/hybrid-e2e/suites"
@@ -46,10 +48,12 @@ func newListSpecsCommand() *cobra.Command {
 				return exit.Usage(fmt.Errorf("the output %q is neither text nor json", output))
 			}
 			defaultFilters(cmd, &options)
-			specs, err := suites.Filter{Profile: options.Profile, Focus: options.Focus, Skip: options.Skip, Labels: options.LabelFilter}.Select()
+			filter := suites.Filter{Profile: options.Profile, Focus: options.Focus, Skip: options.Skip, Labels: options.LabelFilter}
+			specs, err := filter.Select()
 			if err != nil {
 				return exit.Usage(err)
 			}
+			printWarnings(cmd, filter.Warnings())
 			var names []string
 			var listed []listedSpec
 			for _, spec := range specs {
@@ -83,6 +87,7 @@ func newListImagesCommand() *cobra.Command {
 			if err != nil {
 				return exit.Usage(err)
 			}
+			printWarnings(cmd, images.Warnings())
 			_, err = fmt.Fprintln(cmd.OutOrStdout(), strings.Join(names, "\n"))
 			return err
 		},
@@ -103,5 +108,11 @@ func newListWaitsCommand() *cobra.Command {
 			}
 			return table.Flush()
 		},
+	}
+}
+
+func printWarnings(cmd *cobra.Command, warnings []string) {
+	for _, warning := range warnings {
+		fmt.Fprintln(cmd.ErrOrStderr(), "warning:", plaintext.Line(redact.Text(warning)))
 	}
 }

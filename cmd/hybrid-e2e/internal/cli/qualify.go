@@ -3,11 +3,9 @@ package cli
 import (
 	"errors"
 	"fmt"
-	"os"
 	"strings"
 
 	"github.com/spf13/cobra"
-	"golang.org/x/term"
 
 	"github.com/hybrid-e2e/hybrid-e2e/internal/exit"
 	"github.com/hybrid-e2e/hybrid-e2e/internal/plaintext"
@@ -55,7 +53,7 @@ qualified; 2 bad usage or input; 3 a cell could not be tested; 130 interrupted.`
 			return err
 		}
 		fmt.Fprint(cmd.ErrOrStderr(), qualifyPlan(options))
-		if input, ok := cmd.InOrStdin().(*os.File); ok && !flags.yes && term.IsTerminal(int(input.Fd())) && !confirm(cmd) {
+		if agrees := consent(cmd, flags.yes, "Go ahead?"); agrees != nil && !agrees() {
 			return exit.Usage(errors.New("nothing was made"))
 		}
 		outcome, err := qualify.Run(cmd.Context(), options)

@@ -3,8 +3,12 @@ package cli
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io"
+	"slices"
+	"strings"
+	"syscall"
 
 	"github.com/go-logr/logr"
 	"github.com/spf13/cobra"
@@ -12,6 +16,7 @@ import (
 
 	"github.com/hybrid-e2e/hybrid-e2e/internal/exit"
 	"github.com/hybrid-e2e/hybrid-e2e/internal/plaintext"
+	"github.com/hybrid-e2e/hybrid-e2e/internal/redact"
 )
 
 // Streams are the standard streams. Data goes to Out and status to Err.
@@ -24,6 +29,7 @@ type Streams struct {
 func Run(ctx context.Context, args []string, streams Streams) int {
 	// Client libraries log what they also return, and would spoil JSON output.
 	klog.SetLogger(logr.Discard())
+	redact.RememberCommand(args...)
 
 	root := newRootCommand()
 	root.SetArgs(args)
@@ -43,15 +49,50 @@ func Run(ctx context.Context, args []string, streams Streams) int {
 	cmd, err := root.ExecuteContextC(ctx)
 	if err != nil && !parsed {
 		err = exit.Usage(fmt.Errorf("%w\nSee '%s --help'", err, cmd.CommandPath()))
+		err = recordRefusedRun(cmd, args, err)
 	}
+	status := exit.Status(err)
 	if ctx.Err() != nil {
 		fmt.Fprintln(streams.Err, "hybrid-e2e: interrupted")
-		return exit.Interrupted
+		if status = exit.Interrupted; onlyFromInterrupt(ctx, err) {
+			return status
+		}
 	}
-	if err != nil && err.Error() != "" {
-		fmt.Fprintln(streams.Err, "hybrid-e2e:", plaintext.Clean(err.Error()))
+	if err != nil && strings.TrimSpace(err.Error()) != "" {
+		fmt.Fprintln(streams.Err, "hybrid-e2e:", plaintext.Clean(redact.Text(strings.TrimSpace(err.Error()))))
 	}
-	return exit.Status(err)
+	return status
+}
+
+// onlyFromInterrupt is false if the error holds anything else, such as a clean-up that failed.
+func onlyFromInterrupt(ctx context.Context, err error) bool {
+	switch wrapper := err.(type) { //nolint:errorlint // It walks the tree itself, since every leaf counts.
+	case nil:
+		return true
+	case interface{ Unwrap() []error }:
+		return !slices.ContainsFunc(wrapper.Unwrap(), func(part error) bool { return !onlyFromInterrupt(ctx, part) })
+	case interface{ Unwrap() error }:
+		return onlyFromInterrupt(ctx, wrapper.Unwrap())
+	default:
+		return errors.Is(err, context.Canceled) || errors.Is(err, context.Cause(ctx)) || errors.Is(err, syscall.EPIPE)
+	}
+}
+
+// untilInterrupted is for work that changes nothing and cannot be cancelled, such as parsing or a read from a pipe.
+func untilInterrupted[T any](ctx context.Context, work func() (T, error)) (T, error) {
+	var value T
+	done := make(chan error, 1)
+	go func() {
+		var err error
+		value, err = work()
+		done <- err
+	}()
+	select {
+	case err := <-done:
+		return value, err
+	case <-ctx.Done():
+		return *new(T), ctx.Err()
+	}
 }
 
 func newRootCommand() *cobra.Command {

@@ -1,14 +1,9 @@
 package cli
 
 import (
-	"bufio"
 	"errors"
-	"fmt"
-	"os"
-	"strings"
 
 	"github.com/spf13/cobra"
-	"golang.org/x/term"
 
 	"github.com/hybrid-e2e/hybrid-e2e/e2e"
 	"github.com/hybrid-e2e/hybrid-e2e/internal/exit"
@@ -28,17 +23,18 @@ Exit status: 0 pass or partial; 1 fail; 2 bad usage or input; 3 could not run or
 		Example: `  hybrid-e2e run --kubeconfig ~/.kube/config --focus windows
   hybrid-e2e run --provider lab
   hybrid-e2e run --outside ssh://bastion --require loadbalancer,ingress --yes`,
-		Args: cobra.NoArgs,
+		// Bad usage is refused here or by e2e.Run, both of which mark the report folder.
+		Args: func(cmd *cobra.Command, args []string) error {
+			if options.Repeat < 1 {
+				return errors.New("--repeat must be at least 1")
+			}
+			return cobra.NoArgs(cmd, args)
+		},
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			defaultFilters(cmd, &options)
 			options.ReportDir = reports.DefaultDir(options.ReportDir)
 			options.Progress, options.Summary = cmd.ErrOrStderr(), cmd.OutOrStdout()
-			if input, ok := cmd.InOrStdin().(*os.File); ok && !yes && term.IsTerminal(int(input.Fd())) {
-				options.Confirm = func() bool { return confirm(cmd) }
-			}
-			if options.Repeat < 1 {
-				return exit.Usage(errors.New("--repeat must be at least 1"))
-			}
+			options.Confirm = consent(cmd, yes, "Go ahead?")
 			report, err := e2e.Run(cmd.Context(), options)
 			if report == nil {
 				return err
@@ -52,22 +48,6 @@ Exit status: 0 pass or partial; 1 fail; 2 bad usage or input; 3 could not run or
 		},
 	}
 	addRunFlags(cmd.Flags(), &options)
-	cmd.Flags().BoolVarP(&yes, "yes", "y", false, "do not ask before creating anything")
+	cmd.Flags().BoolVarP(&yes, "yes", "y", false, "do not ask before creating anything; restarts on an existing cluster need it where there is no terminal")
 	return cmd
-}
-
-// confirm reads in the background, so that an interrupt is heard while it waits.
-func confirm(cmd *cobra.Command) bool {
-	fmt.Fprint(cmd.ErrOrStderr(), "Go ahead? [y/N] ")
-	answers := make(chan string, 1)
-	go func() {
-		line, _ := bufio.NewReader(cmd.InOrStdin()).ReadString('\n')
-		answers <- strings.ToLower(strings.TrimSpace(line))
-	}()
-	select {
-	case answer := <-answers:
-		return answer == "y" || answer == "yes"
-	case <-cmd.Context().Done():
-		return false
-	}
 }

@@ -20,8 +20,9 @@ func addWorkloadFlags(flags *pflag.FlagSet, w *e2e.Workloads) {
 }
 
 func addDisruptionFlags(flags *pflag.FlagSet, d *e2e.Disruption) {
-	flags.StringVar(&d.During, "during", "", "hold connections and measure outages while this shell `command` runs, then check again")
+	flags.StringVar(&d.During, "during", "", "hold connections and measure outages while this shell `command` runs, then run the specs again")
 	flags.DurationVar(&d.MaxOutage, "max-outage", 0, "fail a path that a restart or --during takes down for longer than this (default: only warn)")
 	flags.StringSliceVar(&d.Nodes, "disrupt-node", nil, "restart only on the node of this `name` (default: one worker of each system and build)")
+	flags.BoolVar(&d.RestartHNS, "restart-hns", false, "also restart HNS, which is known to cut off the node's running pods")
 	flags.StringVar(&d.RestartNode, "restart-node-command", "", "a shell `command` that restarts the node $NODE (default: the provider's, or a HostProcess pod on Windows)")
 }

@@ -12,6 +12,7 @@ import (
 	"sync"
 
 	"github.com/hybrid-e2e/hybrid-e2e/infra/lab/internal/layout"
+	"github.com/hybrid-e2e/hybrid-e2e/internal/interrupt"
 )
 
 // ErrDown means that no lab listens.
@@ -100,7 +101,7 @@ func (p *plumbing) input(from io.Reader) (*os.File, error) {
 }
 
 func (p *plumbing) output(to io.Writer) (*os.File, error) {
-	if file, ok := to.(*os.File); ok {
+	if file := interrupt.FileOf(to); file != nil {
 		return file, nil
 	}
 	if to == nil {

@@ -3,12 +3,10 @@ package faults
 import (
 	"context"
 	"fmt"
-	"slices"
 	"strconv"
 	"strings"
 
 	authenticationv1 "k8s.io/api/authentication/v1"
-	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/client-go/tools/clientcmd"
@@ -148,11 +146,6 @@ func cutOffFlannel(firstError string) step {
 func strayDaemonSet() step {
 	const linuxOnly = `{"nodeSelector": {"kubernetes.io/os": "linux"}, "affinity": {"nodeAffinity": {"requiredDuringSchedulingIgnoredDuringExecution": {
 		"nodeSelectorTerms": [{"matchExpressions": [{"key": "kubernetes.io/os", "operator": "In", "values": ["linux"]}]}]}}}}`
-	pullFailed := func(pods []corev1.Pod) bool {
-		return len(pods) > 0 && slices.ContainsFunc(pods[0].Status.InitContainerStatuses, func(status corev1.ContainerStatus) bool {
-			return status.State.Waiting != nil && strings.Contains(status.State.Waiting.Reason, "ImagePull")
-		})
-	}
 	return step{
 		do: inOrder(
 			linuxFlannel.patch(`{"spec": {"updateStrategy": {"type": "OnDelete"}, "template": {"spec": {"nodeSelector": null, "affinity": null}}}}`),

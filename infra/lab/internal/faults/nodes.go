@@ -24,6 +24,11 @@ func ofNodes() []Fault {
 			undo: inOrder(shell(oneOfEach, moveIfThere, "/etc/cni/net.d/10-flannel.old", "/etc/cni/net.d/10-flannel.conflist"), awaitNodes),
 		}},
 	}, {
+		Name:     "network-agent-not-running",
+		Summary:  "a rollout of Flannel has stopped on windows-1 at an image that does not exist, and the routes there still work",
+		Findings: []string{"network-agent-not-running"},
+		needs:    windows1, steps: stuckRollout(),
+	}, {
 		Name:     "kubelet-port-blocked",
 		Summary:  "linux-2 and windows-1 drop TCP 10250",
 		Findings: []string{"kubelet-port-blocked"},
@@ -83,4 +88,10 @@ func awaitNotReady(ctx context.Context, t *target, name string) error {
 			return c.Type == corev1.NodeReady && c.Status != corev1.ConditionTrue
 		})
 	})
+}
+
+// stuckRollout replaces Flannel's pod on windows-1 by one that cannot start.
+func stuckRollout() []step {
+	steps := initContainer(windowsFlannel, `"image": "registry.example/flannel:missing"`, flannelPods.restart(windows1))
+	return append(steps, step{do: inOrder(flannelPods.remove(windows1), flannelPods.await(windows1, pullFailed))})
 }

@@ -21,7 +21,7 @@ func ofRestarts() []Fault {
 			slowStart(reference{daemonSets, "kube-system", "kube-proxy"}, images.KubeProxy, wipeRules, kubeProxyPods.restart(linux2)),
 			slowStart(reference{daemonSets, "kube-system", "kube-proxy-windows"}, images.KubeProxyWindows, wipeRules, kubeProxyPods.restart(allWindows)),
 			slowStart(linuxFlannel, images.KubeProxy, wipeOverlay, flannelPods.restart(linux2)),
-			slowStart(reference{daemonSets, "kube-flannel", "kube-flannel-ds-windows-amd64"}, images.KubeProxyWindows, wipeOverlay, flannelPods.restart(allWindows)),
+			slowStart(windowsFlannel, images.KubeProxyWindows, wipeOverlay, flannelPods.restart(allWindows)),
 		),
 	}, Fault{
 		Name:     "network-lost-on-reboot",
@@ -39,11 +39,15 @@ func ofRestarts() []Fault {
 
 // slowStart gives a DaemonSet's future pods a first step. Its undoing replaces those that have had it.
 func slowStart(set reference, image, command string, replace action) []step {
+	return initContainer(set, fmt.Sprintf(`"image": %q, "command": ["/bin/sh", "-c", %q], "securityContext": {"privileged": true}`, image, command+"; sleep 4"), replace)
+}
+
+// initContainer adds a container to the DaemonSet's future pods. To undo it, replace must replace those that have it.
+func initContainer(set reference, container string, replace action) []step {
 	const pod = `{"spec": {"template": {"spec": {"initContainers": [{"name": "reset", %s}]} } } }`
 	strategy := func(kind string) action {
 		return set.patch(`{"spec": {"updateStrategy": {"type": "` + kind + `"} } }`)
 	}
-	container := fmt.Sprintf(`"image": %q, "command": ["/bin/sh", "-c", %q], "securityContext": {"privileged": true}`, image, command+"; sleep 4")
 	return []step{
 		{do: strategy("OnDelete"), undo: strategy("RollingUpdate")},
 		{do: set.patch(fmt.Sprintf(pod, container)), undo: inOrder(set.patch(fmt.Sprintf(pod, `"$patch": "delete"`)), replace)},

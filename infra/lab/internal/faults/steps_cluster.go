@@ -106,11 +106,12 @@ var (
 	daemonSets = schema.GroupVersionResource{Group: "apps", Version: "v1", Resource: "daemonsets"}
 	metalLB    = schema.GroupVersion{Group: "metallb.io", Version: "v1beta1"}
 
-	linuxFlannel  = reference{daemonSets, "kube-flannel", "kube-flannel-ds"}
-	flannelConfig = reference{corev1.SchemeGroupVersion.WithResource("configmaps"), "kube-flannel", "kube-flannel-cfg"}
-	speakers      = reference{daemonSets, "metallb-system", "speaker"}
-	addressPool   = reference{metalLB.WithResource("ipaddresspools"), "metallb-system", "hybrid-e2e"}
-	advertisement = reference{metalLB.WithResource("l2advertisements"), "metallb-system", "hybrid-e2e"}
+	linuxFlannel   = reference{daemonSets, "kube-flannel", "kube-flannel-ds"}
+	windowsFlannel = reference{daemonSets, "kube-flannel", "kube-flannel-ds-windows-amd64"}
+	flannelConfig  = reference{corev1.SchemeGroupVersion.WithResource("configmaps"), "kube-flannel", "kube-flannel-cfg"}
+	speakers       = reference{daemonSets, "metallb-system", "speaker"}
+	addressPool    = reference{metalLB.WithResource("ipaddresspools"), "metallb-system", "hybrid-e2e"}
+	advertisement  = reference{metalLB.WithResource("l2advertisements"), "metallb-system", "hybrid-e2e"}
 )
 
 func node(name string) reference {
@@ -162,9 +163,19 @@ func (p pods) await(selected selection, wanted func([]corev1.Pod) bool) action {
 
 // restart returns when each node's pod has been replaced by a ready one.
 func (p pods) restart(selected selection) action {
-	return inOrder(onEach(selected, func(ctx context.Context, t *target, node string) error {
+	return inOrder(p.remove(selected), p.await(selected, someReady))
+}
+
+func (p pods) remove(selected selection) action {
+	return onEach(selected, func(ctx context.Context, t *target, node string) error {
 		return t.Client.CoreV1().Pods(p.namespace).DeleteCollection(ctx, metav1.DeleteOptions{}, p.on(node))
-	}), p.await(selected, someReady))
+	})
+}
+
+func pullFailed(pods []corev1.Pod) bool {
+	return len(pods) > 0 && slices.ContainsFunc(pods[0].Status.InitContainerStatuses, func(status corev1.ContainerStatus) bool {
+		return status.State.Waiting != nil && strings.Contains(status.State.Waiting.Reason, "ImagePull")
+	})
 }
 
 func someReady(pods []corev1.Pod) bool {

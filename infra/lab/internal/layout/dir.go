@@ -11,6 +11,9 @@ import (
 // SelfName is the name of the lab's copy of the running program. Under that name the program acts as a part of the lab.
 const SelfName = "hybrid-e2e-lab"
 
+// ShapeFile records what the lab consists of, and shows that the folder is a lab's.
+const ShapeFile = "shape.json"
+
 // ProgramsMount is where nodes and containers see Dir.Programs.
 const ProgramsMount = "/opt/lab"
 
@@ -49,13 +52,13 @@ func (d Dir) SaveShape(shape Shape) error {
 	if err != nil {
 		return err
 	}
-	return os.WriteFile(d.Path("shape.json"), data, 0o644)
+	return os.WriteFile(d.Path(ShapeFile), data, 0o644)
 }
 
 // Shape reads what SaveShape recorded.
 func (d Dir) Shape() (Shape, error) {
 	var shape Shape
-	data, err := os.ReadFile(d.Path("shape.json"))
+	data, err := os.ReadFile(d.Path(ShapeFile))
 	if err == nil {
 		err = json.Unmarshal(data, &shape)
 	}

@@ -32,7 +32,7 @@ var nodeFiles embed.FS
 
 const nodePath = "PATH=" + layout.ProgramsMount + "/bin:" + programs.SystemPath
 
-// borrowed is what a node sees of the machine, where it exists.
+// borrowed is what a node sees of the machine, where it exists. All but /dev is read-only there.
 var borrowed = []string{"/usr", "/bin", "/sbin", "/lib", "/lib64", "/dev", "/etc/alternatives", "/etc/ld.so.cache", "/etc/protocols"}
 
 // kernelWideSysctls are those that a kubelet sets for the whole machine unless they already read like this.
@@ -76,7 +76,11 @@ func mountRoot(dir layout.Dir, root string) error {
 	}
 	for _, path := range borrowed {
 		if _, err := os.Stat(path); err == nil {
-			if err := bind(path, root+path); err != nil {
+			err := bind(path, root+path)
+			if err == nil && path != "/dev" {
+				err = makeReadOnly(root + path)
+			}
+			if err != nil {
 				return err
 			}
 		}
@@ -200,4 +204,18 @@ func bind(source, target string) error {
 		return err
 	}
 	return mount(source, target, "", unix.MS_BIND|unix.MS_REC, "")
+}
+
+// makeReadOnly keeps the mount's other flags, which a user namespace may not drop.
+func makeReadOnly(target string) error {
+	var mounted unix.Statfs_t
+	err := unix.Statfs(target, &mounted)
+	if err == nil {
+		kept := uintptr(mounted.Flags) & (unix.MS_NOSUID | unix.MS_NODEV | unix.MS_NOEXEC)
+		err = unix.Mount("", target, "", unix.MS_BIND|unix.MS_REMOUNT|unix.MS_RDONLY|kept, "")
+	}
+	if err != nil {
+		return fmt.Errorf("making %s read-only: %w", target, err)
+	}
+	return nil
 }

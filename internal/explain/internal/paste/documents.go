@@ -11,7 +11,8 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"sigs.k8s.io/yaml"
+
+	"github.com/hybrid-e2e/hybrid-e2e/internal/inputlimit"
 )
 
 // lineReader reads lines without copying them.
@@ -54,7 +55,9 @@ func (p *parser) readJSON(at int) int {
 		decoder := json.NewDecoder(reader)
 		if err = decoder.Decode(&document); err == nil {
 			end := at + reader.begun
-			if p.addDocument(document, at) {
+			if err := inputlimit.CheckJSON(document, inputlimit.MaxObjects); err != nil {
+				p.complain(at, "JSON", err)
+			} else if p.addDocument(document, at) {
 				last, unused := lines[reader.begun-1], reader.current.Len()+reader.read-int(decoder.InputOffset())
 				p.take(at, end)
 				p.given[end-1] = last[max(0, len(last)-unused):]
@@ -144,7 +147,7 @@ func (p *parser) readYAML(at int) int {
 		end = row.end
 	}
 	p.budget -= (limit-end)*lineCost + attemptCost
-	document, err := yaml.YAMLToJSON([]byte(text.String()))
+	document, err := inputlimit.YAMLToJSON([]byte(text.String()))
 	if err == nil && cutShort {
 		err = errors.New("a line in it is not YAML")
 	}

@@ -3,7 +3,9 @@
 package paste
 
 import (
+	"cmp"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"regexp"
 	"strings"
@@ -11,6 +13,7 @@ import (
 
 	"github.com/hybrid-e2e/hybrid-e2e/internal/diagnose/hns"
 	"github.com/hybrid-e2e/hybrid-e2e/internal/diagnose/textrules"
+	"github.com/hybrid-e2e/hybrid-e2e/internal/inputlimit"
 )
 
 // Detail says how much of an object a form of output shows.
@@ -39,6 +42,8 @@ type Paste struct {
 	Rest string
 	// Problems name what looked like an object and could not be read. It is still in Rest.
 	Problems []string
+	// Refusal is set if a document is over a limit. The text after it is not searched.
+	Refusal error
 }
 
 // A parser holds the lines twice: as given, and without colours and the marks of a quoted reply.
@@ -80,7 +85,7 @@ func Parse(text string) Paste {
 	}
 	// Each reader returns the line after what it has read, or the same line if that is not its form.
 	readers := []func(int) int{p.readPrompt, p.readJSON, p.readYAML, p.readDescription, p.readTable, p.readHNSList, p.readHNSTable}
-	for at := 0; at < len(p.lines); {
+	for at := 0; at < len(p.lines) && p.Refusal == nil; {
 		next := at
 		if p.lines[at] != "" && !isLogRecord(p.lines[at]) {
 			for i := 0; next == at && i < len(readers); i++ {
@@ -126,7 +131,9 @@ func (p *parser) add(object any, detail Detail, at int) {
 
 func (p *parser) complain(at int, form string, err error) {
 	const mostProblems = 5
-	if len(p.Problems) < mostProblems {
+	if errors.Is(err, inputlimit.ErrExceeded) {
+		p.Refusal = cmp.Or(p.Refusal, fmt.Errorf("the %s at line %d: %w", form, at+1, err))
+	} else if len(p.Problems) < mostProblems {
 		p.Problems = append(p.Problems, fmt.Sprintf("the %s at line %d is cut short or damaged, so only its error lines were read (%v)", form, at+1, err))
 	}
 }

@@ -39,7 +39,7 @@ func (p *parser) readTable(at int) int {
 		case slices.Contains(header, "RESTARTS"):
 			p.nodeOf[cell("IP")] = cell("NODE")
 			// A row shows no spec, so only the pods that are known by their names say anything.
-			if diagnose.IsNodeNetwork(&meta) {
+			if diagnose.IsNamedLikeAgent(&meta) {
 				p.add(listedAgent(meta, cell), TableRow, row.start)
 			}
 		}
