@@ -23,7 +23,7 @@ func FuzzParse(f *testing.F) {
 		require.OK(t, writeMarkdown(io.Discard, report))
 		require.OK(t, page.Write(io.Discard, report))
 		var document bytes.Buffer
-		require.OK(t, writeJUnit(&document, report))
+		require.OK(t, writeJUnit(&document, report, nil))
 		_, err = junit.Parse(document.Bytes())
 		require.OK(t, err)
 	})

@@ -67,6 +67,7 @@ func agentPod(name, ownerKind, owner string, ready corev1.ConditionStatus) corev
 		ObjectMeta: metav1.ObjectMeta{Name: name, UID: types.UID(name), OwnerReferences: []metav1.OwnerReference{
 			{Kind: ownerKind, Name: owner, UID: types.UID(owner), Controller: new(true)},
 		}},
+		Spec:   corev1.PodSpec{HostNetwork: true, Containers: []corev1.Container{{Image: "registry.example/" + owner + ":v1"}}},
 		Status: corev1.PodStatus{Conditions: []corev1.PodCondition{{Type: corev1.PodReady, Status: ready}}},
 	}
 }
@@ -77,12 +78,16 @@ func TestOnlyTheAgentsOwnDaemonSetPodsAreDeleted(t *testing.T) {
 		agentPod("calico-node-b", "DaemonSet", "calico-node", "True"), agentPod("calico-typha-c", "ReplicaSet", "typha", "True"),
 		agentPod("fluent-bit-d", "DaemonSet", "fluent-bit", "True"), {ObjectMeta: metav1.ObjectMeta{Name: "flannel-by-hand"}},
 	}
+	// A tenant's DaemonSets: one whose name only begins like an agent's, and two with an agent's very name.
+	offTheHost, otherImage := agentPod("calico-node-e", "DaemonSet", "calico-node", "True"), agentPod("canal-f", "DaemonSet", "canal", "True")
+	offTheHost.Spec.HostNetwork = false
+	pods = append(pods, agentPod("canal-server-g", "DaemonSet", "canal-server", "True"), offTheHost, otherImage)
 	for want, agent := range map[string]nodeAgent{"kube-proxy-windows-a": kubeProxy, "calico-node-b": cniAgent} {
 		if got := agent.among(slices.Clone(pods)); len(got) != 1 || got[0].Name != want {
 			t.Errorf("%s: got %v", agent.name, got)
 		}
 	}
-	old := pods[2:3]
+	old := pods[2:3:3]
 	if unreplaced(old, old) == "" || unreplaced(old, []corev1.Pod{agentPod("calico-node-e", "DaemonSet", "calico-node", "False")}) == "" {
 		t.Error("the old pod, or one that is not ready, counts as a replacement")
 	}

@@ -64,11 +64,11 @@ func TestAFailedPathBlocksOnlyWhatRestsOnIt(t *testing.T) {
 }
 
 func TestOnlySilenceCanBeAMissingRoute(t *testing.T) {
-	if !unanswered(specWith(result.Timeout, result.Unreachable)) {
+	if wasAnswered(specWith(result.Timeout, result.Unreachable)) {
 		t.Error("silence was taken for an answer")
 	}
 	for _, outcome := range []result.Outcome{result.OK, result.Refused, result.BadStatus} {
-		if unanswered(specWith(result.Timeout, outcome)) {
+		if !wasAnswered(specWith(result.Timeout, outcome)) {
 			t.Errorf("%s shows that there is a route", outcome)
 		}
 	}

@@ -42,7 +42,11 @@ func (a *Addon) configureAntreaAgent(name string, changes map[string]any) error 
 	}
 	stock, _, _ := unstructured.NestedString(configMap.Object, "data", antreaAgentFile)
 	var settings map[string]any
-	if err := inputlimit.UnmarshalYAML([]byte(stock), &settings); err != nil {
+	err = inputlimit.CheckYAML([]byte(stock))
+	if err == nil {
+		err = yaml.Unmarshal([]byte(stock), &settings)
+	}
+	if err != nil {
 		return fmt.Errorf("reading %s in ConfigMap %s of the manifest of Antrea: %w", antreaAgentFile, name, err)
 	}
 	merged := map[string]any{}

@@ -2,6 +2,7 @@ package azure
 
 import (
 	"net/http"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -26,15 +27,20 @@ func TestOnlyExpiredClustersAreRemoved(t *testing.T) {
 	before := f.inventory()
 
 	var listed strings.Builder
-	require.OK(t, f.platform().removeExpired(t.Context(), subscription, true, &listed))
+	require.OK(t, f.platform().removeExpired(t.Context(), subscription, Cleanup{DryRun: true, Progress: &listed}))
 	f.wantInventory(t, before)
-	for _, want := range []string{"Would remove the resource group demo of ci, which expired at 2026-01-01T08:00:00Z", `z-old of \x1b[2J`, "Keeping the resource group kept"} {
+	for _, want := range []string{"The resource group demo of ci expired at 2026-01-01T08:00:00Z", `z-old of \x1b[2J`, "Keeping the resource group kept"} {
 		if !strings.Contains(listed.String(), want) {
 			t.Errorf("the dry run printed\n%s\nwithout %q", &listed, want)
 		}
 	}
 
+	unasked := Cleanup{Recorded: map[string]string{"4": t.TempDir()}, Progress: &listed}
+	require.Error(t, f.platform().removeExpired(t.Context(), subscription, unasked), "--yes")
+	f.wantInventory(t, slices.DeleteFunc(before, func(name string) bool { return name == "z-old" }))
+
+	confirmed := Cleanup{Confirm: func() bool { return true }, Progress: &listed}
 	f.failWith("BeginDelete /resourcegroups/a-locked", http.StatusConflict, "ScopeLocked", "")
-	require.Error(t, f.platform().removeExpired(t.Context(), subscription, false, &listed), "a-locked", "is locked")
+	require.Error(t, f.platform().removeExpired(t.Context(), subscription, confirmed), "a-locked", "is locked")
 	f.wantInventory(t, append([]string{"a-locked", "b-current", "c-not-ours", "kept"}, untouched...))
 }

@@ -33,7 +33,7 @@ type cloud struct {
 func (c *cloud) Check(context.Context) []provision.Problem { return c.problems }
 
 func (*cloud) Steps() []ledger.Step {
-	return []ledger.Step{{Name: "Create the VM", Creates: []ledger.Resource{{Kind: "VM", Name: "linux"}}, Run: func(context.Context) error { return errNoCapacity }}}
+	return []ledger.Step{{ID: "vm", Name: "Create the VM", Creates: []ledger.Resource{{Kind: "VM", Name: "linux"}}, Run: func(context.Context) error { return errNoCapacity }}}
 }
 
 func (*cloud) Connect(context.Context) (*provision.Machines, error) { return nil, errNoCapacity }

@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"github.com/hybrid-e2e/hybrid-e2e/infra/lab/internal/control"
+	"github.com/hybrid-e2e/hybrid-e2e/infra/lab/internal/layout"
 )
 
 func TestOtherSystemsAreToldWhatToUse(t *testing.T) {
@@ -31,6 +32,15 @@ func TestDownTakesOnlyTheLabsOwnFiles(t *testing.T) {
 	}
 	own, theirs := filepath.Join(folder, "hybrid-e2e-lab", "kubeconfig"), filepath.Join(folder, "kubeconfig")
 	if err := errors.Join(os.Mkdir(filepath.Dir(own), 0o700), os.WriteFile(own, nil, 0o600), os.WriteFile(theirs, nil, 0o600)); err != nil {
+		t.Fatal(err)
+	}
+	if err := lab.Down(t.Context()); err == nil || !strings.Contains(err.Error(), "not a lab's folder") {
+		t.Errorf("a user's folder of the same name gave %v", err)
+	}
+	if _, err := os.Stat(own); err != nil {
+		t.Fatal("a user's file was removed:", err)
+	}
+	if err := layout.Dir(filepath.Dir(own)).SaveShape(layout.Shape{FlannelVersion: "v0.28.4"}); err != nil {
 		t.Fatal(err)
 	}
 	if _, err := lab.Kubeconfig(t.Context()); !errors.Is(err, control.ErrDown) {

@@ -27,8 +27,8 @@ func (d daemon) objects() []runtime.Object {
 	set := &appsv1.DaemonSet{ObjectMeta: meta, Status: appsv1.DaemonSetStatus{DesiredNumberScheduled: int32(len(d.images))}}
 	set.Spec.Selector = &metav1.LabelSelector{MatchLabels: meta.Labels}
 	set.Spec.Template.Spec = corev1.PodSpec{
-		NodeSelector: map[string]string{corev1.LabelOSStable: d.os},
-		Containers:   []corev1.Container{{Name: d.container, Image: "not-rolled-out:v9", Command: d.command}},
+		HostNetwork: true, NodeSelector: map[string]string{corev1.LabelOSStable: d.os},
+		Containers: []corev1.Container{{Name: d.container, Image: "not-rolled-out:v9", Command: d.command}},
 		Volumes: []corev1.Volume{{VolumeSource: corev1.VolumeSource{
 			ConfigMap: &corev1.ConfigMapVolumeSource{LocalObjectReference: corev1.LocalObjectReference{Name: d.name}},
 		}}},

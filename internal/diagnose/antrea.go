@@ -5,6 +5,7 @@ import (
 	"strconv"
 	"strings"
 
+	"go.yaml.in/yaml/v3"
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/hybrid-e2e/hybrid-e2e/internal/inputlimit"
@@ -25,7 +26,7 @@ func (v *view) antreaTransport(name string) *antreaTransport {
 	for i := range v.ConfigMaps {
 		t := antreaTransport{config: &v.ConfigMaps[i]}
 		text, present := t.config.Data["antrea-agent.conf"]
-		if !present || !strings.HasPrefix(t.config.Name, name) || inputlimit.UnmarshalYAML([]byte(text), &t) != nil {
+		if !present || !strings.HasPrefix(t.config.Name, name) || inputlimit.CheckYAML([]byte(text)) != nil || yaml.Unmarshal([]byte(text), &t) != nil {
 			continue
 		}
 		t.Mode, t.Tunnel, t.Encryption = strings.ToLower(cmp.Or(t.Mode, "encap")), cmp.Or(t.Tunnel, "geneve"), strings.ToLower(cmp.Or(t.Encryption, "none"))

@@ -70,11 +70,3 @@ func YAMLToJSON(text []byte) ([]byte, error) {
 	}
 	return document, CheckJSON(document, MaxObjects)
 }
-
-// UnmarshalYAML fills a value by its JSON tags, if the text's aliases are within the limit.
-func UnmarshalYAML[T any](text []byte, into *T) error {
-	if err := CheckYAML(text); err != nil {
-		return err
-	}
-	return kubeyaml.Unmarshal(text, into)
-}

@@ -9,6 +9,8 @@ import (
 // lookAhead bounds what is read to judge a name, so that a line of harmless names takes linear time.
 const lookAhead = 120
 
+const longestHeader = 4096
+
 var (
 	assigns     = regexp.MustCompile(`^(?:\\*["'][\]]?|\})?[ \t]*(?::=|=>|[:=]|%3[AaDd]|\\u003d)[ \t]*`)
 	followsFlag = regexp.MustCompile(`^(?:\\*["']\s*,\s*|[ \t]+)`)
@@ -25,6 +27,7 @@ var (
 	// The rest of a value that has spaces in it.
 	moreCookies    = regexp.MustCompile(`^(?:; ?[\w.-]+=[^\s;"'\]]*)+`)
 	moreParameters = regexp.MustCompile(`^(?:,? [\w-]+=(?:"[^"\n]*"|[^\s,"'\]]+))+|^ [^\s"'\]]*[^a-z\s"'\]:,.][^\s"'\]]*`)
+	firstParameter = regexp.MustCompile(`^[\w-]+="[^"\n]*"`)
 	moreOfALine    = regexp.MustCompile(`^(?: [^\s=:-][^\s=:]*){1,12}(?:;|\r?\n|$)`)
 	moreWithADigit = regexp.MustCompile(`^(?: [^\s=:"'-][^\s=:"']*){0,2} [A-Za-z]{3,}\d\w*`)
 	sentence       = regexp.MustCompile(` (?:at|by|for|from|in|is|of|on|to|was|with|and|not|failed|refused|rejected|denied)\b`)
@@ -98,7 +101,7 @@ func onlyLooksAssigned(before, name, separator, value string) bool {
 	}
 	// Go's errors are chains such as "failed to fetch token: unexpected status".
 	isChain := strings.HasSuffix(before, " ") && plainWord.MatchString(name) && !strings.EqualFold(name, "password") &&
-		strings.HasSuffix(plainWord.FindString(value), " ")
+		strings.HasSuffix(plainWord.FindString(value), " ") && opening.FindString(value) == ""
 	return isChain || strings.HasSuffix(before, "/") || strings.EqualFold(name, "pass")
 }
 
@@ -114,6 +117,9 @@ func valueAt(text string, start int, name string, beginsLine bool) (value span, 
 	}
 	if quote != "" {
 		return span{start, start + quotedLength(rest, quote)}, true
+	}
+	if strings.HasSuffix(name, "authorization") && firstParameter.MatchString(near(text, start)) {
+		return span{start, start - 1 + len(moreParameters.FindString(" "+rest[:min(len(rest), longestHeader)]))}, true
 	}
 	length := len(bareValue.FindString(untilSpace(rest)))
 	if length == 0 {
@@ -158,7 +164,7 @@ func lengthOfTheRest(name, rest string, beginsLine bool) int {
 	case strings.HasSuffix(name, "cookie"):
 		return len(moreCookies.FindString(rest))
 	case strings.HasSuffix(name, "authorization"):
-		return len(moreParameters.FindString(rest[:min(len(rest), 40*lookAhead)]))
+		return len(moreParameters.FindString(rest[:min(len(rest), longestHeader)]))
 	case !strings.Contains(name, "pass") && !strings.Contains(name, "pw"):
 		return 0
 	}

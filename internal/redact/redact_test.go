@@ -25,7 +25,7 @@ func TestTextMasksSecrets(t *testing.T) {
 		`https://a.example/b?sv=1&sig=AbC%3D&se=2`:              `https://a.example/b?sv=1&sig=[redacted]&se=2`,
 		`saw eyJhbGciOiJub25lIn0.eyJzdWIiOiJ4In0.c2ln here`:     `saw [redacted] here`,
 		`the password is hunter22`:                              `the password is [redacted]`,
-		`ConvertTo-SecureString 'hun ter' -AsPlainText`:         `ConvertTo-SecureString [redacted] -AsPlainText`,
+		`ConvertTo-SecureString 'hun ter' -AsPlainText`:         `ConvertTo-SecureString '[redacted]' -AsPlainText`,
 		`secretName=password=hunter`:                            `secretName=password=[redacted]`,
 		"- name: API_KEY\n  value: hunter\n":                    "- name: API_KEY\n  value: [redacted]\n",
 		"client-key-data: aHVudGVy":                             "client-key-data: [redacted]",

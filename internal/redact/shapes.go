@@ -27,7 +27,7 @@ func (s shape) unless(harmless string) shape {
 const (
 	quote = `(?:\\*["']|&quot;)`
 	// argument is one word of a command line, and arguments a few of them.
-	argument  = `(?P<secret>\\*"[^"\n]*"|'[^'\n]*'|[^\s"'/-][^\s"']*)`
+	argument  = `(?P<secret>\\*"[^"\n]*"|'[^'\n]*'|[^\s"'/:|-][^\s"']*)`
 	arguments = `(?:\.exe)?(?: +[^\s|;]+){0,12}? +`
 	quoted    = `(?P<secret>\\*"[^"\n]*"|'[^'\n]*')`
 	// The two halves of an environment variable or setting, as YAML, JSON, Python, Go, XML and PowerShell print them.

@@ -18,7 +18,7 @@ var (
 		`authorization|cookie|connection_?string|psk\b|\bauth\b|\bsig\b|_key$|` +
 		`(?:api|access|account|private|client|certificate|encryption|signing|license|shared|auth|subscription|master)[_.-]?key`)
 	// referenceName is a name such as secretName or token-file, whose value only says where or how a secret is kept.
-	referenceName = regexp.MustCompile(`(?:name|namespace|file|path|dir|ref|mode|type|ttl|seconds|provider|providers|stdin)$`)
+	referenceName = regexp.MustCompile(`(?:name|namespace|file|path|dir|ref|mode|type|ttl|seconds|provider|providers|stdin|chpasswd)$`)
 )
 
 // Text returns text with every secret that it can recognise replaced by Mask: by its name, by its form, or because

@@ -34,7 +34,7 @@ type world struct {
 }
 
 func (w *world) step(name string, parallel ...Step) Step {
-	return Step{Name: name, Creates: []Resource{{"thing", name}}, Parallel: parallel, Run: func(context.Context) error {
+	return Step{ID: name, Name: name, Creates: []Resource{{"thing", name}}, Parallel: parallel, Run: func(context.Context) error {
 		w.mutex.Lock()
 		defer w.mutex.Unlock()
 		w.made = append(w.made, name)
@@ -121,7 +121,7 @@ func TestWhatIsSomeoneElsesIsNeverRecorded(t *testing.T) {
 	book, taken := open(t, filepath.Join(t.TempDir(), "state")), errors.New("taken")
 	claim := taken
 	steps := []Step{{
-		Name: "switch", Creates: []Resource{{"switch", "s"}},
+		ID: "switch", Name: "switch", Creates: []Resource{{"switch", "s"}},
 		Claim: func(context.Context) error { return claim },
 		Run:   func(context.Context) error { return errInjected },
 	}}
@@ -156,7 +156,7 @@ func TestFormatOneOpensWhole(t *testing.T) {
 }
 
 func TestAnUnreadableRecordIsNotTakenForAnEmptyOne(t *testing.T) {
-	for text, want := range map[string]string{`{"version": 2}`: "has format 2", `{"vers`: "is damaged"} {
+	for text, want := range map[string]string{`{"version": 3}`: "has format 3", `{"vers`: "is damaged"} {
 		book := At(t.TempDir())
 		if err := book.WriteFile(recordFile, []byte(text)); err != nil {
 			t.Fatal(err)

@@ -32,8 +32,9 @@ function Stop-ServiceIfAny([string]$Name) {
 
 # Returns 'none' if the value is not set.
 function Get-RegistryNumber([string]$Key, [string]$Name) {
-    $answer = Invoke-Program reg.exe 'query', $Key, '/v', $Name 0, 1
-    if ("$answer" -match 'REG_DWORD\s+(0x[0-9a-f]+)') { $Matches[1] } else { 'none' }
+    # Unlike reg.exe, this tells a key that does not exist from one that cannot be read.
+    try { $values = Get-ItemProperty -LiteralPath "Registry::$Key" } catch [Management.Automation.ItemNotFoundException] { return 'none' }
+    if ($values -and $values.PSObject.Properties[$Name]) { "$($values.$Name)" } else { 'none' }
 }
 
 function Set-RegistryNumber([string]$Key, [string]$Name, [string]$Value) {

@@ -76,9 +76,12 @@ Add-FakeCmdlet Disable-WindowsOptionalFeature {
 Add-FakeProgram reg.exe {
     $name = "$(Get-FakeOption $args '/v')"
     if ($args[0] -eq 'add') { $Fake.Settings[$name] = [int](Get-FakeOption $args '/d') }
-    elseif (-not $Fake.Settings.ContainsKey($name)) { $global:LASTEXITCODE = 1 }
-    elseif ($args[0] -eq 'delete') { $Fake.Settings.Remove($name) }
-    else { $args[1], ('    {0}    REG_DWORD    0x{1:x}' -f $name, $Fake.Settings[$name]) }
+    elseif ($Fake.Settings.ContainsKey($name)) { $Fake.Settings.Remove($name) }
+    else { throw 'The system was unable to find the specified registry key or value.' }
+}
+Add-FakeCmdlet Get-ItemProperty {
+    if ($Fake.Settings.Count -le 2) { throw [Management.Automation.ItemNotFoundException]"Cannot find path '$LiteralPath'" }
+    [pscustomobject]$Fake.Settings
 }
 Add-FakeProgram netsh.exe {
     if ($args[2] -eq 'set') { $Fake.Settings.Ports = "$($args[-2..-1])"; return }
