@@ -6,6 +6,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"runtime"
 	"strings"
 	"syscall"
 	"testing"
@@ -67,6 +68,49 @@ func TestFolderLeavesAnotherToolsFiles(t *testing.T) {
 	writeTo(t, dir, sample.Healthy(1))
 	for _, name := range theirs {
 		wantInOrder(t, contentOf(t, filepath.Join(dir, name)), "theirs")
+	}
+}
+
+func TestAFolderIsRedUntilItsRunEndsWell(t *testing.T) {
+	const green = `failures="0" errors="0"`
+	dir := t.TempDir()
+	files := writeTo(t, dir, sample.Healthy(1))
+	wantInOrder(t, contentOf(t, files.junit), green)
+	wantRed := func(reason string) {
+		t.Helper()
+		if text := contentOf(t, files.junit); strings.Contains(text, green) || !strings.Contains(text, reason) {
+			t.Errorf("JUnit is green, or does not say %q:\n%s", reason, text)
+		}
+	}
+
+	folder, err := OpenFolder(dir, "")
+	require.OK(t, err)
+	wantRed("has not ended")
+	if strings.Contains(contentOf(t, files.json), `"pass"`) {
+		t.Error("report.json still has the earlier verdict")
+	}
+	_, err = folder.Write(sample.Healthy(1))
+	require.OK(t, errors.Join(err, folder.Finish(errors.New("--strict allows no skip"))))
+	wantRed("--strict allows no skip")
+}
+
+func TestARunKeepsTheEvidenceOfOthers(t *testing.T) {
+	dir := t.TempDir()
+	writeFailedRun(t, dir, "a")
+	evidence := map[string]bool{}
+	for _, name := range []string{"bundle.tar.gz", "junit_a01.xml", "report.html", "report.json"} {
+		evidence[contentOf(t, filepath.Join(dir, name))] = true
+	}
+	if info, err := os.Stat(filepath.Join(dir, "bundle.tar.gz")); err != nil || runtime.GOOS != "windows" && info.Mode().Perm() != 0o600 {
+		t.Errorf("the bundle is not its owner's alone: %v, %v", info, err)
+	}
+	writeTo(t, dir, sample.Healthy(1))
+	paths, _ := filepath.Glob(filepath.Join(dir, "*"))
+	for _, path := range paths {
+		delete(evidence, contentOf(t, path))
+	}
+	if len(evidence) > 0 {
+		t.Errorf("%d files of the failed run are not among %v", len(evidence), paths)
 	}
 }
 

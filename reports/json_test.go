@@ -93,7 +93,9 @@ func TestSchemaDescribesEveryField(t *testing.T) {
 func TestVersionOneOpensAndLosesNothing(t *testing.T) {
 	report, err := Read(versionOne)
 	require.OK(t, err)
-	if diff := cmp.Diff(documentAt(t, versionOne), documentAt(t, writeTo(t, t.TempDir(), report).json)); diff != "" {
+	rewritten := documentAt(t, writeTo(t, t.TempDir(), report).json)
+	delete(rewritten, "stamp")
+	if diff := cmp.Diff(documentAt(t, versionOne), rewritten); diff != "" {
 		t.Error(diff)
 	}
 }

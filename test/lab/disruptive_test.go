@@ -22,7 +22,7 @@ func disrupt(t *testing.T, focus string, flags ...string) (labtest.Run, string) 
 		if spec.Stage == result.StageDisruption {
 			states = append(states, string(spec.State))
 		}
-		if spec.HarnessError || spec.Stage != result.StageDisruption && spec.State != result.Passed {
+		if spec.HarnessError || spec.Stage != result.StageDisruption && !spec.AfterDisruption && spec.State != result.Passed {
 			t.Errorf("%q is %s: %s", spec.Name, spec.State, spec.Message)
 		}
 	}

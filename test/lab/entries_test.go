@@ -97,6 +97,13 @@ func TestEntryTheLeastRoleIsEnoughAndLessIsListedUpFront(t *testing.T) {
 	expectCleanPass(t, allowed)
 	g.Expect(allowed.Report.Findings).To(BeEmpty(), "diagnosis could read all that it wanted")
 
+	killed := startRun(t, lab, "--kubeconfig", as("hybrid-e2e"))
+	killed.awaitLine(t, "[nodes]")
+	g.Expect(killed.Process.Kill()).To(Succeed())
+	killed.status()
+	lab.Must(t, "cleanup", "--kubeconfig", as("hybrid-e2e"))
+	g.Expect(namespacesOfRuns(t, lab)).To(BeEmpty())
+
 	lab.Shell(t, "kubectl apply -f ../../deploy/rbac-extended.yaml")
 	t.Cleanup(func() { lab.Shell(t, "kubectl delete -f ../../deploy/rbac-extended.yaml") })
 	const oneForEachRight = `(no answer|rolling update.*|StatefulSet's pods) from linux to windows|over TCP to windows|to windows pods is allowed by namespace|(TLS|HTTPRoute).*IIS|kube-proxy, on windows`

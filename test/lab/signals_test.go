@@ -23,6 +23,7 @@ import (
 type started struct {
 	*exec.Cmd
 	reports  string
+	pipe     *os.File
 	progress *bufio.Scanner
 }
 
@@ -35,7 +36,7 @@ func startRun(t testing.TB, lab labtest.Lab, flags ...string) started {
 		t.Fatal(err)
 	}
 	defer out.Close()
-	run.Stderr, run.Stdout, run.progress = out, io.Discard, bufio.NewScanner(progress)
+	run.Stderr, run.Stdout, run.pipe, run.progress = out, io.Discard, progress, bufio.NewScanner(progress)
 	if err := run.Start(); err != nil {
 		t.Fatal(err)
 	}
@@ -67,6 +68,7 @@ func TestSurviveASignalWithReportsFirstAndCleanUpSecond(t *testing.T) {
 	for line, signal := range map[string]syscall.Signal{
 		"Outside":               syscall.SIGINT,
 		"[nodes]":               syscall.SIGTERM,
+		"[sandbox]":             syscall.SIGHUP,
 		"[pod-to-pod]":          syscall.SIGINT,
 		"looking for the cause": syscall.SIGTERM,
 	} {

@@ -2,6 +2,7 @@ package ledger
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"io"
 	"os"
@@ -198,5 +199,25 @@ func TestDescribeRunsNothing(t *testing.T) {
 	var plan strings.Builder
 	if err := Describe(&plan, w.steps()); err != nil || plan.String() != want || w.made != nil {
 		t.Errorf("%v, after making %v:\n%s", err, w.made, &plan)
+	}
+}
+
+// The file has each text that the providers recorded in format 1, and the ID that its step has now.
+func TestFormatOneResumesWithoutRepeatingAStep(t *testing.T) {
+	table, err := os.ReadFile("testdata/format1-steps.tsv")
+	if err != nil {
+		t.Fatal(err)
+	}
+	saved := record{Version: 1, ID: "abcdefghijkl"}
+	var steps []Step
+	for row := range strings.Lines(string(table)) {
+		text, id, _ := strings.Cut(strings.TrimSpace(row), "\t")
+		saved.Done = append(saved.Done, text)
+		steps = append(steps, Step{ID: id, Name: "reworded", Run: func(context.Context) error { return errors.New(id + " ran again") }})
+	}
+	dir := t.TempDir()
+	encoded, _ := json.Marshal(saved)
+	if err := errors.Join(At(dir).WriteFile(recordFile, encoded), open(t, dir).Run(t.Context(), steps, io.Discard)); err != nil {
+		t.Error(err)
 	}
 }

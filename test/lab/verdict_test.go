@@ -1,0 +1,102 @@
+//go:build lab && full
+
+package lab_test
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"testing"
+
+	. "github.com/onsi/gomega"
+
+	"github.com/hybrid-e2e/hybrid-e2e/reports/result"
+	"github.com/hybrid-e2e/hybrid-e2e/test/lab/labtest"
+)
+
+const greenJUnit = `failures="0" errors="0"`
+
+func junitOf(g Gomega, dir string) string {
+	text, err := os.ReadFile(filepath.Join(dir, "junit_01.xml"))
+	g.Expect(err).NotTo(HaveOccurred())
+	return string(text)
+}
+
+func TestSurviveACommandThatBreaksWhatIsNotWatched(t *testing.T) {
+	lab, g := labtest.Shared(t), NewWithT(t)
+	t.Cleanup(func() { lab.Must(t, "lab", "heal") })
+	run := lab.Run(t, "--focus", `UDP from linux to windows`, "--wait", "pod-path=3s", "--wait", "retry=3s", "--during", fmt.Sprintf("'%s' lab inject udp-dropped", labtest.Binary()))
+	g.Expect(run.Status).To(Equal(1), run.String)
+	g.Expect(run.Report.Specs).To(ContainElement(And(HaveField("State", result.Failed), HaveField("AfterDisruption", true))), run.String)
+	g.Expect(run.Report.ClusterAfter).NotTo(BeNil())
+}
+
+func TestSurviveABrokenNodeThatIsCordonedOrTainted(t *testing.T) {
+	lab, g := labtest.Shared(t), NewWithT(t)
+	flags := []string{"--focus", `pod-to-pod\] TCP from linux to windows`, "--wait", "pod-path=3s", "--wait", "retry=3s", "--strict"}
+	dropOn(t, lab, "windows-1", "udp dport 4789")
+	red := lab.Run(t, flags...)
+
+	lab.Shell(t, "kubectl cordon windows-1")
+	t.Cleanup(func() { lab.Shell(t, "kubectl uncordon windows-1") })
+	cordoned := lab.Run(t, flags...)
+	g.Expect(cordoned.Report.Verdict).To(Equal(result.VerdictPartial), cordoned.String)
+	g.Expect(cordoned.Status).To(Equal(1))
+	g.Expect(junitOf(g, cordoned.Dir)).To(And(ContainSubstring("every node is tested"), Not(ContainSubstring(greenJUnit))))
+	compared := lab.Try(t, "compare", red.Dir, cordoned.Dir)
+	g.Expect(compared.Status).To(Equal(1), compared.String)
+	g.Expect(compared.Stdout).NotTo(ContainSubstring("fixed"))
+	expectCleanPass(t, lab.Run(t, append(flags, "--node-selector", "kubernetes.io/hostname!=windows-1")...))
+
+	const taint = "kubectl taint node windows-1 node.cilium.io/agent-not-ready=true:NoSchedule"
+	lab.Shell(t, "kubectl uncordon windows-1; "+taint)
+	t.Cleanup(func() { lab.Shell(t, taint+"-") })
+	tainted := lab.Run(t, flags...)
+	g.Expect(tainted.Report.Verdict).To(Equal(result.VerdictFail), tainted.String)
+}
+
+func TestSurviveDeadLoadBalancersBesideNodesThatAnswer(t *testing.T) {
+	lab, g := labtest.Shared(t), NewWithT(t)
+	// An outside host that the user names comes with no promise of a route.
+	flags := []string{"--outside", "exec:" + labtest.Binary() + " lab exec outside --", "--focus", `loadbalancer\].*IIS is reached from outside`, "--wait", "exposure=3s", "--wait", "outside=3s"}
+	expectCleanPass(t, lab.Run(t, flags...))
+	dropOn(t, lab, "outside", "tcp dport 80")
+	run := lab.Run(t, flags...)
+	g.Expect(run.Report.Verdict).To(Equal(result.VerdictFail), run.String)
+}
+
+func TestEntryGoTestIsRedWheneverTheBinaryIs(t *testing.T) {
+	lab, g := labtest.Shared(t), NewWithT(t)
+	suite, unreachable := filepath.Join(t.TempDir(), "e2e.test"), filepath.Join(t.TempDir(), "kubeconfig")
+	g.Expect(inFolder(t, lab, "../..", nil, "go", "test", "-c", "-o", suite, "./e2e").Status).To(BeZero())
+	lab.Shell(t, "kubectl config view --raw --flatten | sed 's#server: .*#server: https://127.0.0.1:1#' >"+unreachable)
+	named := []string{"--kubeconfig=" + lab.Kubeconfig(t), `--ginkgo.focus=loadbalancer\].*IIS is reached from outside`}
+	for name, flags := range map[string][]string{
+		"no cluster is named":    nil,
+		"an unreachable cluster": {"--kubeconfig=" + unreachable},
+		"a skip under --strict":  slices.Concat(named, []string{"--outside=none", "--strict"}),
+	} {
+		dir := t.TempDir()
+		output := inFolder(t, lab, dir, []string{"KUBECONFIG=" + lab.Kubeconfig(t)},
+			append([]string{suite, "-test.run=^TestE2E$", "--report-dir=" + dir, "--ginkgo.junit-report=ginkgo.xml"}, flags...)...)
+		g.Expect(output.Status).To(Equal(1), "%s: %s", name, output)
+		if flags != nil {
+			g.Expect(junitOf(g, dir)).NotTo(ContainSubstring(greenJUnit), name)
+			g.Expect(os.ReadFile(filepath.Join(dir, "ginkgo.xml"))).To(ContainSubstring("<failure"), name)
+		}
+	}
+}
+
+func TestSurviveAKillWithNoEarlierPassOnShow(t *testing.T) {
+	lab, g := labtest.Shared(t), NewWithT(t)
+	passed := lab.Run(t, "--focus", briefFocus)
+	g.Expect(junitOf(g, passed.Dir)).To(ContainSubstring(greenJUnit))
+	killed := startRun(t, lab, "--report-dir", passed.Dir)
+	killed.awaitLine(t, "[nodes]")
+	g.Expect(killed.Process.Kill()).To(Succeed())
+	killed.status()
+	lab.Must(t, "cleanup", "--kubeconfig", lab.Kubeconfig(t))
+	g.Expect(junitOf(g, passed.Dir)).NotTo(ContainSubstring(greenJUnit))
+	g.Expect(labtest.ReadReport(t, passed.Dir).Verdict).To(Equal(result.VerdictError))
+}
