@@ -17,7 +17,7 @@ import (
 // Diagnose reads a cluster, changes nothing, and returns what is wrong with it, the likeliest cause first.
 // It suits the failure handler of another suite.
 func Diagnose(ctx context.Context, config *rest.Config) ([]result.Finding, error) {
-	target, err := cluster.New(config, config.Host)
+	target, err := cluster.New(config, "")
 	if err != nil {
 		return nil, err
 	}

@@ -24,7 +24,7 @@ func TestSurviveAnotherCurrentContextUntouchedByTheUsersCommand(t *testing.T) {
 		kubectl config set-cluster production --server https://127.0.0.1:1
 		kubectl config set-context production --cluster production
 		kubectl config use-context production`)
-	expectCleanPass(t, lab.Run(t, "--kubeconfig", kubeconfig, "--context", tested, "--focus", "user's command", "--during", `kubectl get nodes && cat "$KUBECONFIG" >`+seen))
+	expectCleanPass(t, lab.Run(t, "--kubeconfig", kubeconfig, "--context", tested, "--focus", briefFocus, "--during", `kubectl get nodes && cat "$KUBECONFIG" >`+seen))
 	g.Expect(os.ReadFile(seen)).NotTo(ContainSubstring("production"))
 }
 
