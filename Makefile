@@ -9,6 +9,7 @@ TOOLS ?= $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/hybrid-e2e/tools
 export CGO_ENABLED := 0
 export GOFLAGS := $(shell go env GOFLAGS) -trimpath
 export PATH := $(PATH):$(TOOLS)/bin
+LDFLAGS = -s -w -X $(MODULE)/internal/version.stamped=$(VERSION)
 
 # These reach the shell as variables and unexpanded, so a regular expression may hold quotes and dollar signs.
 SETTINGS := FOCUS SKIP PROFILE PROVIDER ARTIFACTS CONFIG ARGS
@@ -18,21 +19,24 @@ export E2E_KUBECONFIG := $(if $(filter command line,$(origin KUBECONFIG)),$(valu
 
 .DEFAULT_GOAL := build
 .NOTPARALLEL:
-.PHONY: help build e2e
+.PHONY: help build suite e2e
 
 help: ## List the targets
 	@grep -hE '^[a-z0-9-]+:.*## ' $(MAKEFILE_LIST) | sed -E 's/:.*## /\t/' | expand -t 18
 
 build: ## Write bin/hybrid-e2e, and the agents beside it
-	go build -ldflags '-s -w -X $(MODULE)/internal/version.stamped=$(VERSION)' -o bin/hybrid-e2e ./cmd/hybrid-e2e
+	go build -ldflags '$(LDFLAGS)' -o bin/hybrid-e2e ./cmd/hybrid-e2e
 	@for platform in $(AGENT_PLATFORMS); do \
 		os=$${platform%/*} arch=$${platform#*/}; \
 		GOOS=$$os GOARCH=$$arch go build -ldflags '-s -w' -o "bin/agents/hybrid-e2e-agent-$$os-$$arch$$(GOOS=$$os go env GOEXE)" ./internal/agent/cmd || exit; \
 	done
 
-e2e: ## Run the suites; takes FOCUS, SKIP, PROFILE, PROVIDER, CONFIG, KUBECONFIG, ARTIFACTS and ARGS
+suite: ## Write bin/e2e.test, the compiled Ginkgo suite
+	go test -c -vet=off -ldflags '$(LDFLAGS)' -o bin/e2e.test ./e2e
+
+e2e: ## Run the Ginkgo suite; takes FOCUS, SKIP, PROFILE, PROVIDER, CONFIG, KUBECONFIG, ARTIFACTS and ARGS
 	@hack/e2e.sh check
-	@$(MAKE) --no-print-directory build
+	@$(MAKE) --no-print-directory build suite
 	@hack/e2e.sh run
 
 include hack/test.mk

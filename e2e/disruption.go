@@ -13,10 +13,11 @@ import (
 	"github.com/kballard/go-shellquote"
 
 	"github.com/hybrid-e2e/hybrid-e2e/fixtures"
+	"github.com/hybrid-e2e/hybrid-e2e/internal/engine"
 	"github.com/hybrid-e2e/hybrid-e2e/internal/exit"
 	"github.com/hybrid-e2e/hybrid-e2e/internal/redact"
 	"github.com/hybrid-e2e/hybrid-e2e/reports/result"
-	"github.com/hybrid-e2e/hybrid-e2e/suites"
+	"github.com/hybrid-e2e/hybrid-e2e/suites/disruption"
 )
 
 // Disruption says what the disruptive profile may do, and what else to hold connections through.
@@ -57,23 +58,23 @@ func (r *round) allowDisruption() error {
 			return exit.Usage(fmt.Errorf("the cluster has no node %q to disrupt", name))
 		}
 	}
-	allowed := &suites.Disruption{Nodes: given.Nodes, MaxOutage: given.MaxOutage, RestartHNS: given.RestartHNS}
+	allowed := &engine.Disruption{Nodes: given.Nodes, MaxOutage: given.MaxOutage, RestartHNS: given.RestartHNS}
 	if given.During != "" {
-		allowed.During = suites.Command{Shown: redact.Text(given.During), Run: func(ctx context.Context, _ string) error {
+		allowed.During = engine.Command{Shown: redact.Text(given.During), Run: func(ctx context.Context, _ string) error {
 			return r.runCommand(ctx, inShell(given.During))
 		}}
 	}
 	if given.RestartNode != "" {
-		allowed.RestartNode = suites.Command{Shown: redact.Text(given.RestartNode), Run: func(ctx context.Context, node string) error {
+		allowed.RestartNode = engine.Command{Shown: redact.Text(given.RestartNode), Run: func(ctx context.Context, node string) error {
 			return r.runCommand(ctx, inShell(given.RestartNode), "NODE="+node)
 		}}
 	} else if prefix := r.hints.RestartNode; len(prefix) > 0 {
-		allowed.RestartNode = suites.Command{Shown: shellquote.Join(prefix...), Run: func(ctx context.Context, node string) error {
+		allowed.RestartNode = engine.Command{Shown: shellquote.Join(prefix...), Run: func(ctx context.Context, node string) error {
 			return r.runCommand(ctx, append(slices.Clone(prefix), node))
 		}}
 	}
 	r.disruption, r.env.Disruption = allowed, allowed
-	r.env.PinVictims()
+	disruption.PinTargetNodes(r.env)
 	return nil
 }
 

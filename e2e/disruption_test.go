@@ -6,8 +6,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/hybrid-e2e/hybrid-e2e/internal/engine"
 	"github.com/hybrid-e2e/hybrid-e2e/reports/result"
-	"github.com/hybrid-e2e/hybrid-e2e/suites"
 )
 
 func TestAnOptInAddsItsSpecAndNoOther(t *testing.T) {
@@ -16,7 +16,7 @@ func TestAnOptInAddsItsSpecAndNoOther(t *testing.T) {
 		result.CheckHostProcess: {Workloads: Workloads{HostProcess: true}, Require: []string{"host-process"}},
 	} {
 		checked, err := options.check()
-		added := slices.DeleteFunc(checked.specs, func(spec *suites.Spec) bool { return spec.Profile == suites.Core })
+		added := slices.DeleteFunc(checked.specs, func(spec *engine.Spec) bool { return spec.Profile == engine.Core })
 		if err != nil || len(added) != 1 || added[0].Check != want {
 			t.Errorf("%s: got %v, %v", want, added, err)
 		}

@@ -1,119 +1,114 @@
 package e2e_test
 
 import (
+	"bytes"
 	"context"
+	"errors"
 	"flag"
 	"fmt"
 	"os"
+	"os/signal"
 	"slices"
-	"strconv"
+	"syscall"
 	"testing"
 
+	"github.com/go-logr/logr"
 	"github.com/onsi/ginkgo/v2"
 	"github.com/onsi/gomega"
+	"k8s.io/klog/v2"
 	"k8s.io/kubernetes/test/e2e/framework"
 
 	"github.com/hybrid-e2e/hybrid-e2e/e2e"
+	"github.com/hybrid-e2e/hybrid-e2e/internal/exit"
 	"github.com/hybrid-e2e/hybrid-e2e/internal/interrupt"
+	"github.com/hybrid-e2e/hybrid-e2e/internal/runflags"
+	"github.com/hybrid-e2e/hybrid-e2e/internal/version"
 	"github.com/hybrid-e2e/hybrid-e2e/reports"
-	"github.com/hybrid-e2e/hybrid-e2e/suites"
 )
 
-// This file is the entry for `go test` and `ginkgo`. It takes the flags of Kubernetes' e2e.test, so that a job can swap one binary for the other.
+// This file is the Ginkgo suite: what `make e2e`, `go test` and `ginkgo` run, and what releases carry as e2e.test.
 
-var options e2e.Options
-
-var _ = e2e.Describe(func(context.Context) e2e.Options { return options })
+var (
+	flags suiteFlags
+	// status is the exit status that `hybrid-e2e run` would have had.
+	status int
+)
 
 func TestMain(m *testing.M) {
-	framework.RegisterCommonFlags(flag.CommandLine)
-	framework.RegisterClusterFlags(flag.CommandLine)
-	flag.StringVar(&options.Profile, "profile", "core", "core, extended or disruptive")
-	flag.StringVar(&options.Outside, "outside", "", "local, none, ssh://HOST or exec:COMMAND")
-	flag.BoolVar(&options.HostNetwork, "host-network", false, "allow pods in the network of Linux nodes")
-	flag.BoolVar(&options.Strict, "strict", false, "fail if the cluster lacks what a spec needs")
-	flag.BoolFunc("yes", "allow the restarts of the disruptive profile on an existing cluster", func(text string) error {
-		yes, err := strconv.ParseBool(text)
-		if yes {
-			options.Confirm = func() bool { return true }
-		}
-		return err
-	})
-	// Windows jobs pass these, which e2e.test declares outside the framework. Nothing here needs them.
-	for _, name := range []string{"e2e-verify-service-account", "prepull-images", "dump-logs-on-failure", "disable-log-dump"} {
-		if flag.Lookup(name) == nil {
-			flag.Bool(name, false, "accepted for compatibility")
-		}
-	}
+	flags.register()
 	flag.Parse()
-	os.Exit(m.Run())
+	if flags.version {
+		fmt.Println(version.String())
+		return
+	}
+	if !isGiven("test.run") && (flags.namesCluster() || flags.lists()) {
+		// The package's unit tests are no part of a cluster's result.
+		_ = flag.Set("test.run", "^TestE2E$")
+	}
+	// client-go logs every stream that is cut, which the run reports in its own words.
+	klog.SetLogger(logr.Discard())
+	os.Exit(max(m.Run(), status))
 }
 
 func TestE2E(t *testing.T) {
-	var given []string
-	flag.Visit(func(f *flag.Flag) { given = append(given, f.Name) })
-	context := framework.TestContext
-	options.Images.RepoList = flag.Lookup("kube-test-repo-list").Value.String()
-	if list(t) {
+	g, options := gomega.NewWithT(t), flags.runOptions()
+	config, reporter := ginkgo.GinkgoConfiguration()
+	if !isGiven("ginkgo.timeout") {
+		// Every wait has a limit of its own.
+		config.Timeout = 0
+	}
+	config.FailOnEmpty = true
+	// Ginkgo itself hears only SIGINT and SIGTERM.
+	output := interrupt.Watch(interrupt.Self, os.Stdout, os.Stderr)
+	var summary bytes.Buffer
+	options.Progress, options.Summary, options.ReportDir = output[1], &summary, reports.DefaultDir(options.ReportDir)
+	options.Confirm = runflags.Consent(interrupted(t), os.Stdin, os.Stderr, flags.yes, "Go ahead?")
+	suite := e2e.DescribeSuite(options, &config)
+	if flags.lists() {
+		list(g, options, suite)
 		return
 	}
 	// The environment alone never chooses a cluster, or `go test ./...` could test production.
-	if !slices.ContainsFunc(given, func(name string) bool { return name == "kubeconfig" || name == "context" || name == "provider" }) {
-		t.Fatal("no cluster was named: pass -args --kubeconfig=FILE, or -args --provider=lab")
+	if refusal := flags.check(config.DryRun); refusal != nil {
+		status = exit.BadUsage
+		t.Fatal(errors.Join(refusal, reports.RecordRefusal(options.ReportDir, options.ReportPrefix, refusal)))
 	}
-	// Any other provider, such as azure or skeleton, names the cloud of an existing cluster, as it does for e2e.test.
-	if context.Provider == "lab" {
-		options.Provider = context.Provider
-	} else {
-		options.Context = context.KubeContext
-		if slices.Contains(given, "kubeconfig") {
-			options.Kubeconfig = context.KubeConfig
-		}
-	}
-	if slices.Contains(given, "dns-domain") {
-		options.DNSDomain = context.ClusterDNSDomain
-	}
-	options.ReportDir, options.ReportPrefix = reports.DefaultDir(context.ReportDir), context.ReportPrefix
-	// Ginkgo itself hears only SIGINT and SIGTERM.
-	output := interrupt.Watch(interrupt.Self, os.Stdout)
-	options.Progress, options.Summary = output[0], output[0]
 
-	suite, reporter := ginkgo.GinkgoConfiguration()
-	if len(suite.FocusStrings) == 0 {
-		options.Focus = os.Getenv("GINKGO_FOCUS")
-	}
-	if len(suite.SkipStrings) == 0 {
-		options.Skip = os.Getenv("GINKGO_SKIP")
-	}
-	suite.FailOnEmpty = true
 	gomega.RegisterFailHandler(ginkgo.Fail)
 	// Ginkgo matches a focus against the description too, so this one holds no word that anyone would focus on.
-	ginkgo.RunSpecs(t, "e2e", suite, reporter)
+	ginkgo.RunSpecs(t, "e2e", config, reporter)
+	_, _ = summary.WriteTo(output[0])
+	report, outcome := suite.Outcome()
+	if status = exit.Status(outcome); report != nil && report.Interrupted {
+		status = exit.Interrupted
+	}
 }
 
-// list serves the flags with which e2e.test lists things, and tells whether one was given.
-func list(t *testing.T) bool {
+// interrupted ends with the first interrupt, so that the question on a terminal does too.
+func interrupted(t *testing.T) context.Context {
+	ctx, stop := signal.NotifyContext(t.Context(), os.Interrupt, syscall.SIGTERM)
+	t.Cleanup(stop)
+	return ctx
+}
+
+func list(g gomega.Gomega, options e2e.Options, suite *e2e.Suite) {
 	var lines []string
-	set := func(name string) bool { return flag.Lookup(name).Value.String() == "true" }
-	for _, spec := range suites.All() {
-		if set("list-tests") {
+	for _, spec := range suite.Specs() {
+		if isTrue("list-tests") {
 			lines = append(lines, spec.Name())
 		}
 		for _, label := range spec.Labels() {
-			if set("list-labels") && !slices.Contains(lines, label) {
+			if isTrue("list-labels") && !slices.Contains(lines, label) {
 				lines = append(lines, label)
 			}
 		}
 	}
-	if set("list-images") {
+	if framework.TestContext.ListImages {
 		images, err := options.Images.List()
-		if err != nil {
-			t.Fatal(err)
-		}
+		g.Expect(err).NotTo(gomega.HaveOccurred())
 		lines = append(lines, images...)
 	}
 	for _, line := range lines {
 		fmt.Println(line)
 	}
-	return len(lines) > 0
 }

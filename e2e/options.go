@@ -18,6 +18,7 @@ import (
 	"github.com/hybrid-e2e/hybrid-e2e/e2e/internal/repolist"
 	"github.com/hybrid-e2e/hybrid-e2e/fixtures"
 	"github.com/hybrid-e2e/hybrid-e2e/internal/cluster"
+	"github.com/hybrid-e2e/hybrid-e2e/internal/engine"
 	"github.com/hybrid-e2e/hybrid-e2e/internal/waits"
 	"github.com/hybrid-e2e/hybrid-e2e/reports/result"
 	"github.com/hybrid-e2e/hybrid-e2e/suites"
@@ -85,7 +86,9 @@ type Options struct {
 	Progress, Summary io.Writer
 
 	// selected, if set, takes the place of the filters.
-	selected []*suites.Spec
+	selected []*engine.Spec
+	// live is set if Ginkgo's specs await the results.
+	live *liveRun
 }
 
 // Images says where images come from.
@@ -155,27 +158,27 @@ func (i Images) resolve() (fixtures.Images, error) {
 
 // checked is what follows from valid options.
 type checked struct {
-	specs   []*suites.Spec
+	specs   []*engine.Spec
 	images  fixtures.Images
 	scope   cluster.Scope
 	outside outsideHost
 }
 
-func (o *Options) filter() suites.Filter {
-	return suites.Filter{Profile: o.Profile, Focus: o.Focus, Skip: o.Skip, Labels: o.LabelFilter}
+func (o *Options) filter() engine.Filter {
+	return engine.Filter{Profile: o.Profile, Focus: o.Focus, Skip: o.Skip, Labels: o.LabelFilter}
 }
 
 // withOptIns adds the specs that an option asks for by itself, whatever the profile and filters.
-func (o *Options) withOptIns(specs []*suites.Spec) []*suites.Spec {
+func (o *Options) withOptIns(catalog engine.Catalog, specs []*engine.Spec) []*engine.Spec {
 	asked := map[result.Check]bool{
 		result.CheckDuring: o.Disruption.During != "", result.CheckHostProcess: o.Workloads.HostProcess,
 		result.CheckHyperV: o.Workloads.HyperVRuntimeClass != "", result.CheckGMSA: o.Workloads.GMSACredentialSpec != "",
 	}
-	return suites.Choose(func(spec *suites.Spec) bool { return asked[spec.Check] || slices.Contains(specs, spec) })
+	return catalog.Choose(func(spec *engine.Spec) bool { return asked[spec.Check] || slices.Contains(specs, spec) })
 }
 
-func beyondCore(specs []*suites.Spec) bool {
-	return slices.ContainsFunc(specs, func(spec *suites.Spec) bool { return spec.Profile != suites.Core })
+func beyondCore(specs []*engine.Spec) bool {
+	return slices.ContainsFunc(specs, func(spec *engine.Spec) bool { return spec.Profile != engine.Core })
 }
 
 // check refuses bad options before anything is touched.
@@ -183,11 +186,11 @@ func (o *Options) check() (checked, error) {
 	c := checked{specs: o.selected, scope: cluster.Scope{Tolerate: o.Tolerate}}
 	var err error
 	if c.specs == nil {
-		if c.specs, err = o.filter().Select(); err != nil {
+		if c.specs, err = suites.All().Select(o.filter()); err != nil {
 			return c, err
 		}
 	}
-	c.specs = o.withOptIns(c.specs)
+	c.specs = o.withOptIns(suites.All(), c.specs)
 	if err := errors.Join(o.Gateway.check(), o.Workloads.check(), o.Disruption.check()); err != nil {
 		return c, err
 	}
@@ -203,14 +206,14 @@ func (o *Options) check() (checked, error) {
 	if _, err := waits.New(o.Waits); err != nil {
 		return c, err
 	}
-	if err := errors.Join(suites.Features(o.Features).Validate(), checkEgressTarget(o.EgressTarget)); err != nil {
+	if err := errors.Join(engine.Features(o.Features).Validate(), checkEgressTarget(o.EgressTarget)); err != nil {
 		return c, err
 	}
 	for _, name := range o.Require {
-		if !slices.Contains(suites.Requirable, name) {
-			return c, fmt.Errorf("%q cannot be required: choose among %s", name, strings.Join(suites.Requirable, ", "))
+		if !slices.Contains(engine.Requirable, name) {
+			return c, fmt.Errorf("%q cannot be required: choose among %s", name, strings.Join(engine.Requirable, ", "))
 		}
-		if !slices.Contains(suites.RequirableOfCore, name) && !beyondCore(c.specs) {
+		if !slices.Contains(engine.RequirableOfCore, name) && !beyondCore(c.specs) {
 			return c, fmt.Errorf("%s is required, but no spec of the core profile needs it: pass --profile extended or disruptive", name)
 		}
 	}
@@ -223,7 +226,7 @@ func (o *Options) check() (checked, error) {
 	case o.Repeat < 0 || o.Timeout < 0:
 		return c, errors.New("neither the rounds nor the timeout may be negative")
 	case o.MaxNodes < 0 || o.MaxNodes == 1:
-		return c, errors.New("the most nodes to test must be at least 2, one of each system")
+		return c, fmt.Errorf("--max-nodes must be at least 2, one of each system, got %d", o.MaxNodes)
 	}
 	return c, nil
 }

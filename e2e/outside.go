@@ -106,16 +106,16 @@ func (h outsideHost) attach(set *fixtures.Set) (prober func(context.Context) (*f
 	prober = func(ctx context.Context) (*fixtures.Prober, error) {
 		once.Do(func() {
 			if h.isLocal() {
-				started = &fixtures.Prober{Vantage: set.Fleet.Vantage(probe.InProcess, probe.LocalBudget())}
+				started = &fixtures.Prober{Vantage: set.Streams.Vantage(probe.InProcess, probe.LocalBudget())}
 				return
 			}
 			delivered = true
 			var installed probe.Installed
-			if installed, err = set.Courier.Deliver(ctx, h.command, []string{home}); err != nil {
+			if installed, err = set.AgentInstaller.Deliver(ctx, h.command, []string{home}); err != nil {
 				err = fmt.Errorf("on the outside host: %w", err)
 				return
 			}
-			started = &fixtures.Prober{Vantage: set.Fleet.Vantage(probe.Launch(h.command, installed.Path), nil)}
+			started = &fixtures.Prober{Vantage: set.Streams.Vantage(probe.Launch(h.command, installed.Path), nil)}
 			if !h.command.JoinsArguments {
 				started.Via = slices.Clone(h.command.Prefix)
 			}
@@ -125,7 +125,7 @@ func (h outsideHost) attach(set *fixtures.Set) (prober func(context.Context) (*f
 	return prober, func(ctx context.Context) {
 		if once.Do(func() {}); delivered {
 			// A folder left in /tmp is not worth failing a run for.
-			_ = set.Courier.Remove(ctx, h.command, home)
+			_ = set.AgentInstaller.Remove(ctx, h.command, home)
 		}
 	}
 }

@@ -33,14 +33,14 @@ func TestEveryKindOfOutsideProbesAndLeavesNothing(t *testing.T) {
 	t.Setenv("PATH", bin+":"+os.Getenv("PATH"))
 	backend := httptest.NewServer(agent.Backend{Identity: "backend"})
 	defer backend.Close()
-	courier := &probe.Courier{Stall: time.Minute}
+	installer := &probe.AgentInstaller{Stall: time.Minute}
 
 	for _, text := range []string{"local", "exec:env 'A=b c'", "ssh://me@bastion:2222"} {
 		host, err := parseOutside(text)
 		if err != nil {
 			t.Fatal(err)
 		}
-		set := &fixtures.Set{Blueprint: fixtures.Blueprint{RunID: newID()}, Fleet: probe.NewFleet(t.Context(), 1), Courier: courier}
+		set := &fixtures.Set{Manifests: fixtures.Manifests{RunID: newID()}, Streams: probe.NewStreams(t.Context(), 1), AgentInstaller: installer}
 		start, detach := host.attach(set)
 		prober, err := start(t.Context())
 		if err != nil {

@@ -11,19 +11,20 @@ import (
 
 	"github.com/hybrid-e2e/hybrid-e2e/fixtures"
 	"github.com/hybrid-e2e/hybrid-e2e/infra"
+	"github.com/hybrid-e2e/hybrid-e2e/internal/engine"
 	"github.com/hybrid-e2e/hybrid-e2e/internal/exit"
 	"github.com/hybrid-e2e/hybrid-e2e/internal/plaintext"
 	"github.com/hybrid-e2e/hybrid-e2e/internal/redact"
 	"github.com/hybrid-e2e/hybrid-e2e/reports/result"
-	"github.com/hybrid-e2e/hybrid-e2e/suites"
+	"github.com/hybrid-e2e/hybrid-e2e/suites/disruption"
 )
 
 // propose prints what the run is about to do, checks that it may, and asks.
 func (r *round) propose(ctx context.Context, outside outsideHost) error {
-	if err := r.checkPermissions(ctx, r.permissions(suites.Runnable(r.env, r.specs))); err != nil {
+	if err := r.checkPermissions(ctx, r.permissions(engine.Runnable(r.env, r.specs))); err != nil {
 		return err
 	}
-	if err := r.env.FindAgentPods(ctx, r.specs); err != nil {
+	if err := disruption.FindAgentPods(ctx, r.env, r.specs); err != nil {
 		return err
 	}
 	out := r.Progress
@@ -36,7 +37,7 @@ func (r *round) propose(ctx context.Context, outside outsideHost) error {
 	switch {
 	case r.DryRun:
 		return errPlanned
-	case r.usesExisting() && r.Confirm == nil && slices.ContainsFunc(suites.Runnable(r.env, r.specs), (*suites.Spec).IsRestart):
+	case r.usesExisting() && r.Confirm == nil && slices.ContainsFunc(engine.Runnable(r.env, r.specs), (*engine.Spec).IsRestart):
 		return exit.Usage(errUnconfirmed)
 	case r.usesExisting() && r.Confirm != nil && !r.Confirm() && ctx.Err() == nil:
 		return exit.Usage(errDeclined)
@@ -45,7 +46,7 @@ func (r *round) propose(ctx context.Context, outside outsideHost) error {
 	}
 }
 
-func (r *round) permissions(specs []*suites.Spec) []rbacv1.PolicyRule {
+func (r *round) permissions(specs []*engine.Spec) []rbacv1.PolicyRule {
 	var kinds []fixtures.Kind
 	var rules []rbacv1.PolicyRule
 	for _, spec := range specs {
@@ -56,7 +57,7 @@ func (r *round) permissions(specs []*suites.Spec) []rbacv1.PolicyRule {
 
 func (r *round) checkPermissions(ctx context.Context, rules []rbacv1.PolicyRule) error {
 	var denied []string
-	err := r.env.Patience().Do(ctx, func(ctx context.Context) (err error) {
+	err := r.env.APIRetry().Do(ctx, func(ctx context.Context) (err error) {
 		denied, err = r.target.Denied(ctx, r.env.Namespace(), rules)
 		return err
 	})
@@ -69,7 +70,7 @@ func (r *round) checkPermissions(ctx context.Context, rules []rbacv1.PolicyRule)
 }
 
 func (r *round) plan(outside outsideHost) []string {
-	env, kinds := r.env, suites.Fixtures(r.env, r.specs)
+	env, kinds := r.env, engine.Fixtures(r.env, r.specs)
 	var lines []string
 	add := func(label, format string, args ...any) {
 		lines = append(lines, fmt.Sprintf("%-10s ", label)+fmt.Sprintf(format, args...))
@@ -97,7 +98,7 @@ func (r *round) plan(outside outsideHost) []string {
 		add("Pulls", "%s", image)
 	}
 	if env.NodePorts {
-		add("Opens", "%d NodePort Services on every node", len(env.Hubs(result.Linux))+len(env.Hubs(result.Windows)))
+		add("Opens", "%d NodePort Services on every node", len(env.NodesWithService(result.Linux))+len(env.NodesWithService(result.Windows)))
 	}
 	if slices.Contains(kinds, fixtures.LoadBalancers) {
 		add("Opens", "2 LoadBalancer Services, whose addresses may be public (see --lb-annotation and --lb-source-range)")
@@ -106,7 +107,7 @@ func (r *round) plan(outside outsideHost) []string {
 		add("Opens", "an Ingress of class %q for the hosts %s", env.Ingress.Class, env.Host("*"))
 	}
 	var announced []string
-	for _, spec := range suites.Runnable(env, r.specs) {
+	for _, spec := range engine.Runnable(env, r.specs) {
 		text := spec.Announce
 		if spec.Particulars != nil {
 			text += ": " + spec.Particulars(env)
@@ -116,7 +117,7 @@ func (r *round) plan(outside outsideHost) []string {
 			add("Will", "%s", text)
 		}
 	}
-	if slices.ContainsFunc(suites.Runnable(env, r.specs), isDisruption) {
+	if slices.ContainsFunc(engine.Runnable(env, r.specs), isDisruption) {
 		add("Will", "then run the other specs again, in a new namespace")
 	}
 	if r.WindowsState {

@@ -73,7 +73,7 @@ func (r *round) timeline() []result.Event {
 	var events []result.Event
 	for _, event := range r.env.Watch.Events(watch.Anything) {
 		entry := result.Event{
-			Time: watch.LastSeen(event), Warning: event.Type == corev1.EventTypeWarning, Node: event.Source.Host,
+			Time: cluster.LastSeen(event), Warning: event.Type == corev1.EventTypeWarning, Node: event.Source.Host,
 			Object: strings.ToLower(event.InvolvedObject.Kind) + "/" + event.InvolvedObject.Name,
 			Reason: event.Reason, Message: event.Message, Count: int(event.Count),
 		}

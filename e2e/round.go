@@ -15,6 +15,8 @@ import (
 	"github.com/hybrid-e2e/hybrid-e2e/fixtures"
 	"github.com/hybrid-e2e/hybrid-e2e/infra"
 	"github.com/hybrid-e2e/hybrid-e2e/internal/cluster"
+	"github.com/hybrid-e2e/hybrid-e2e/internal/diagnose"
+	"github.com/hybrid-e2e/hybrid-e2e/internal/engine"
 	"github.com/hybrid-e2e/hybrid-e2e/internal/probe"
 	"github.com/hybrid-e2e/hybrid-e2e/internal/waits"
 	"github.com/hybrid-e2e/hybrid-e2e/internal/watch"
@@ -31,21 +33,21 @@ type round struct {
 	number int
 	// afterDisruption marks the second pass of a round in which something was restarted, or the user's command ran.
 	afterDisruption bool
-	specs           []*suites.Spec
+	specs           []*engine.Spec
 	target          *cluster.Cluster
 	hints           infra.Hints
-	env             *suites.Env
+	env             *engine.Env
 	// remove takes the fixtures away.
 	remove func(context.Context) error
 }
 
 func (r *round) isFirst() bool { return r.number == 1 && !r.afterDisruption }
 
-// play runs the specs until specsCtx ends, and again after a disruption. Diagnosis goes on until ctx ends.
-func (r *round) play(ctx, specsCtx context.Context) ([]result.Spec, error) {
+// runPasses runs the specs until specsCtx ends, and again after a disruption. Diagnosis goes on until ctx ends.
+func (r *round) runPasses(ctx, specsCtx context.Context) ([]result.Spec, error) {
 	specs, err := r.runSpecs(ctx, specsCtx)
 	last := r
-	if err == nil && r.env.Disrupted() {
+	if err == nil && r.env.Disrupted {
 		// Fixtures that a broken node does not let go of must not keep the second pass from showing what broke.
 		removal := r.removeUnlessEnded(ctx, specsCtx)
 		last = &round{
@@ -63,7 +65,7 @@ func (r *round) play(ctx, specsCtx context.Context) ([]result.Spec, error) {
 	return specs, err
 }
 
-func isDisruption(spec *suites.Spec) bool { return spec.Stage == result.StageDisruption }
+func isDisruption(spec *engine.Spec) bool { return spec.Stage == result.StageDisruption }
 
 // removeUnlessEnded does not make an interrupt wait, since the reports come first. Clean-up then reports a failure.
 func (r *round) removeUnlessEnded(ctx, specsCtx context.Context) error {
@@ -89,7 +91,7 @@ func (r *round) runSpecs(ctx, specsCtx context.Context) ([]result.Spec, error) {
 		return nil, err
 	}
 	stopEarly()
-	r.env.Gateway, r.env.Workloads = fixtures.GatewaySettings(r.Gateway), suites.Workloads(r.Workloads)
+	r.env.Gateway, r.env.Workloads = fixtures.GatewaySettings(r.Gateway), engine.Workloads(r.Workloads)
 	if err := r.allowDisruption(); err != nil {
 		return nil, err
 	}
@@ -120,7 +122,10 @@ func (r *round) runSpecs(ctx, specsCtx context.Context) ([]result.Spec, error) {
 	}
 	go r.env.KeepOpen(lasting)
 
-	runner := suites.NewRunner(r.env)
+	runner := engine.NewRunner(r.env, suites.All())
+	if r.live != nil {
+		r.live.beginPass(r, runner)
+	}
 	specs := runner.Run(specsCtx, r.specs)
 	specs = r.diagnose(ctx, specs, runner.Controls(specsCtx, r.specs))
 	return append(specs, r.untestedNodes()...), nil
@@ -143,20 +148,20 @@ func (r *round) survey(ctx, lasting context.Context) error {
 		return err
 	}
 	set := &fixtures.Set{
-		Blueprint: r.blueprint(), Cluster: r.target, Waits: limits,
-		Fleet: probe.NewFleet(lasting, probe.MaxStreams), Courier: &probe.Courier{Stall: limits.Delivery},
+		Manifests: r.manifests(), Cluster: r.target, Waits: limits,
+		Streams: probe.NewStreams(lasting, probe.MaxStreams), AgentInstaller: &probe.AgentInstaller{Stall: limits.Delivery},
 	}
-	r.env = &suites.Env{Set: set, Progress: r.progress}
-	r.env.Features, r.env.EgressTarget = suites.Features(r.Features).Over(r.hints.Features), cmp.Or(r.EgressTarget, r.hints.EgressTarget)
+	r.env = &engine.Env{Set: set, Progress: r.progress, Recognise: diagnose.Recognise}
+	r.env.Features, r.env.EgressTarget = engine.Features(r.Features).Over(r.hints.Features), cmp.Or(r.EgressTarget, r.hints.EgressTarget)
 	if r.isFirst() {
-		if err := r.greet(ctx); err != nil {
+		if err := r.checkVersion(ctx); err != nil {
 			return err
 		}
-		if err := r.checkPermissions(ctx, r.permissions(suites.Unconditional(r.specs))); err != nil {
+		if err := r.checkPermissions(ctx, r.permissions(engine.Unconditional(r.specs))); err != nil {
 			return err
 		}
 	}
-	if set.Watch, err = watch.Start(lasting, r.target.Config, set.Namespace(), set.Patience()); err != nil {
+	if set.Watch, err = watch.Start(lasting, r.target.Config, set.Namespace(), set.APIRetry()); err != nil {
 		return err
 	}
 	set.Watch.Await(ctx, watch.Anything, limits.NodeReady, func() bool {
@@ -166,9 +171,9 @@ func (r *round) survey(ctx, lasting context.Context) error {
 	if set.Waits, err = r.waitsFor(len(nodes)); err != nil {
 		return err
 	}
-	set.Courier.Stall = set.Waits.Delivery
+	set.AgentInstaller.Stall = set.Waits.Delivery
 	set.Layout = fixtures.NewLayout(nodes, r.scope, r.MaxNodes)
-	err = set.Patience().Do(ctx, func(ctx context.Context) (err error) {
+	err = set.APIRetry().Do(ctx, func(ctx context.Context) (err error) {
 		r.env.Capabilities, err = r.target.Discover(ctx, nodes)
 		return err
 	})
@@ -189,7 +194,7 @@ func (r *round) waitsFor(nodes int) (waits.Waits, error) {
 	return waits.New(r.Waits)
 }
 
-func (r *round) blueprint() fixtures.Blueprint {
+func (r *round) manifests() fixtures.Manifests {
 	id := r.report.Run.ID
 	if r.number > 1 {
 		id = fmt.Sprint(id, "-", r.number)
@@ -197,16 +202,16 @@ func (r *round) blueprint() fixtures.Blueprint {
 	if r.afterDisruption {
 		id += "-after"
 	}
-	return fixtures.Blueprint{
+	return fixtures.Manifests{
 		RunID: id, Images: r.images, PullSecrets: r.Images.PullSecrets,
 		HostNetwork:  r.HostNetwork || r.hints.HostNetwork,
-		NodePorts:    slices.ContainsFunc(r.specs, func(spec *suites.Spec) bool { return spec.Stage == result.StageNodePort }),
+		NodePorts:    slices.ContainsFunc(r.specs, func(spec *engine.Spec) bool { return spec.Stage == result.StageNodePort }),
 		LoadBalancer: fixtures.LoadBalancerSettings(r.LoadBalancer), Ingress: fixtures.IngressSettings(r.Ingress),
 	}
 }
 
-// greet has no patience, so that a wrong kubeconfig is reported within seconds.
-func (r *round) greet(ctx context.Context) error {
+// checkVersion does not retry, so that a wrong kubeconfig is reported within seconds.
+func (r *round) checkVersion(ctx context.Context) error {
 	ctx, cancel := context.WithTimeout(ctx, r.env.Waits.API)
 	defer cancel()
 	r.report.Cluster.Context = r.target.Context

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"runtime/debug"
 	"slices"
 	"strings"
 	"time"
@@ -14,6 +15,7 @@ import (
 	"github.com/hybrid-e2e/hybrid-e2e/infra"
 	"github.com/hybrid-e2e/hybrid-e2e/infra/providers"
 	"github.com/hybrid-e2e/hybrid-e2e/internal/diagnose"
+	"github.com/hybrid-e2e/hybrid-e2e/internal/engine"
 	"github.com/hybrid-e2e/hybrid-e2e/internal/exit"
 	"github.com/hybrid-e2e/hybrid-e2e/internal/redact"
 	"github.com/hybrid-e2e/hybrid-e2e/internal/version"
@@ -50,7 +52,7 @@ type run struct {
 	// snapshot is what diagnosis saw of the first round that failed.
 	snapshot *diagnose.Snapshot
 	// disruption is settled by the first round.
-	disruption *suites.Disruption
+	disruption *engine.Disruption
 	// undo holds what has to be removed, oldest first.
 	undo []func(context.Context) error
 }
@@ -81,6 +83,9 @@ func execute(ctx context.Context, options *Options, folder *reportFolder) (*resu
 	case err != nil && ctx.Err() == nil:
 		r.addFailure(setupCase, err, true)
 	}
+	if r.live != nil {
+		r.report.Specs = append(slices.Clip(r.report.Specs), r.live.holdReports(r.report)...)
+	}
 	// Reports come first: Prow kills a job soon after interrupting it.
 	err = r.publish(ctx)
 	return r.report, errors.Join(err, r.cleanUp(ctx))
@@ -99,8 +104,8 @@ func newRun(o *Options, folder *reportFolder) (*run, error) {
 	if r.folder, err = folder.open(); err != nil {
 		return nil, err
 	}
-	profile, _ := suites.ParseProfile(o.Profile)
-	for _, warning := range slices.Concat(o.filter().Warnings(), o.Images.Warnings()) {
+	profile, _ := engine.ParseProfile(o.Profile)
+	for _, warning := range slices.Concat(suites.All().Warnings(o.filter()), o.Images.Warnings()) {
 		r.progress.Note("warning: " + warning)
 	}
 	r.report = &result.Report{SchemaVersion: result.SchemaVersion, Run: result.Run{
@@ -116,7 +121,13 @@ func newRun(o *Options, folder *reportFolder) (*run, error) {
 func newID() string { return strings.ToLower(rand.Text()[:8]) }
 
 // test returns an error only if set-up failed.
-func (r *run) test(ctx context.Context) error {
+func (r *run) test(ctx context.Context) (err error) {
+	defer func() {
+		// The reports and the clean-up must still follow.
+		if cause := recover(); cause != nil {
+			err = fmt.Errorf("the run panicked, which is a bug in hybrid-e2e: %v\n%s", cause, debug.Stack())
+		}
+	}()
 	if r.DryRun && !r.usesExisting() {
 		return r.planCluster()
 	}
@@ -145,7 +156,7 @@ func (r *run) test(ctx context.Context) error {
 	var rounds [][]result.Spec
 	for number := 1; number <= max(r.Repeat, 1) && specsCtx.Err() == nil && err == nil; number++ {
 		var specs []result.Spec
-		if specs, err = (&round{run: r, number: number, specs: r.specs, target: target, hints: provided.Hints}).play(ctx, specsCtx); specs != nil {
+		if specs, err = (&round{run: r, number: number, specs: r.specs, target: target, hints: provided.Hints}).runPasses(ctx, specsCtx); specs != nil {
 			rounds = append(rounds, specs)
 		}
 	}
@@ -220,7 +231,7 @@ func (o Options) Accept(report *result.Report) error {
 		return errors.New("the verdict is error: the harness could not run or could not probe")
 	}
 	for _, spec := range report.Specs {
-		if slices.Contains(o.Require, spec.Lacks) || (o.Strict && spec.SkipKind == result.SkipLacking) {
+		if o.requires(spec) {
 			return exit.With(exit.Failure, fmt.Errorf("%s is required, but %q was skipped: %s", spec.Lacks, spec.Name, spec.Message))
 		}
 	}
@@ -228,4 +239,9 @@ func (o Options) Accept(report *result.Report) error {
 		return exit.With(exit.Failure, errors.New("the verdict is partial, which --strict refuses"))
 	}
 	return nil
+}
+
+// requires tells whether the spec was skipped for the lack of something that these options demand.
+func (o Options) requires(spec result.Spec) bool {
+	return slices.Contains(o.Require, spec.Lacks) || o.Strict && spec.SkipKind == result.SkipLacking
 }

@@ -16,7 +16,7 @@ END
 fi
 [ "$1" = run ] || exit 0
 
-set -- run --provider "${provider:-lab}"
+set -- --create-cluster "${provider:-lab}"
 case $E2E_KUBECONFIG in
 '' | *:*) ;; # A list of files is read from the environment, as kubectl does.
 *) set -- "$@" --kubeconfig "$E2E_KUBECONFIG" ;;
@@ -27,4 +27,4 @@ esac
 [ -z "$E2E_CONFIG" ] || set -- "$@" --config "$E2E_CONFIG"
 [ -z "$E2E_ARTIFACTS" ] || set -- "$@" --report-dir "$E2E_ARTIFACTS"
 # ARGS holds further flags, quoted as for a shell.
-eval "exec bin/hybrid-e2e \"\$@\" $E2E_ARGS"
+eval "exec bin/e2e.test \"\$@\" $E2E_ARGS"

@@ -7,7 +7,7 @@ FAULTS ?= all
 QUICK_LAB_TESTS := ^TestAHealthyLab|^TestDroppedVXLAN
 FUZZ_TIME ?= 20s
 
-.PHONY: tools deps test test-unit test-lab test-faults test-entries test-survive test-soak test-race test-kind \
+.PHONY: tools deps test test-unit test-lab test-faults test-suite test-entries test-survive test-soak test-race test-kind \
 	test-browser test-wine test-packaging test-fuzz test-full lint bench dist
 
 tools:
@@ -29,7 +29,10 @@ test-lab: tools build ## The lab's life cycle, and what needs its API server
 test-faults: tools build ## Inject faults; FAULTS is all, founding, sample:SEED or names
 	HYBRID_E2E_FAULTS='$(FAULTS)' $(LAB_TEST) -tags lab -run '^TestFaults'
 
-test-entries: tools build ## make e2e, go test, the Go API from another module, the least role; needs root
+test-suite: tools build suite ## The Ginkgo suite, green and red: under make e2e, as e2e.test, and from another module
+	$(LAB_TEST) -tags lab,full -run '^TestSuite'
+
+test-entries: tools build ## The least role, an agent image, and other ways to start a run; needs root
 	$(LAB_TEST) -tags lab,full -run '^TestEntry'
 
 test-survive: tools build ## Runs on a cluster in trouble, and runs that are interrupted or killed; needs root
@@ -60,10 +63,12 @@ test-fuzz: tools ## Each fuzz target for FUZZ_TIME
 		go test "$${file%/*}" -run '^$$' -fuzz "^$$target\$$" -fuzztime $(FUZZ_TIME) || exit; \
 	done
 
-test-full: test-unit test-lab test-faults test-entries test-survive test-soak test-race test-browser test-wine \
+test-full: test-unit test-lab test-faults test-suite test-entries test-survive test-soak test-race test-browser test-wine \
 	test-packaging test-fuzz bench dist test-kind ## Everything; takes hours
 
-lint: tools ## golangci-lint, go vet for Linux and Windows, and actionlint
+lint: tools ## go mod tidy, golangci-lint, go vet for Linux and Windows, and actionlint
+	GOWORK=off go mod tidy -diff
+	go -C examples/suite mod tidy -diff
 	golangci-lint run ./...
 	go vet -tags $(ALL_TAGS) ./...
 	GOOS=windows go vet -tags windowscontainers ./...

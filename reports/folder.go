@@ -176,7 +176,7 @@ func (f *Folder) stamped(report *result.Report) *result.Report {
 
 func (f *Folder) writeReports(report *result.Report, outcome error) (Files, error) {
 	junit, junitErr := f.write(f.junit, func(w io.Writer) error { return writeJUnit(w, report, outcome) })
-	json, jsonErr := f.write(jsonFile, func(w io.Writer) error { return writeReportJSON(w, report) })
+	json, jsonErr := f.write(jsonFile, func(w io.Writer) error { return WriteJSON(w, report) })
 	html, htmlErr := f.write(htmlFile, func(w io.Writer) error { return page.Write(w, report) })
 	return Files{junit, json, html}, errors.Join(junitErr, jsonErr, htmlErr)
 }

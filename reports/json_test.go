@@ -41,7 +41,7 @@ func TestAReportWrittenInPiecesIsTheSameJSON(t *testing.T) {
 	for _, report := range []*result.Report{sample.Cut(2, sample.Hostile+"\n  \"specs\": ["), {Specs: []result.Spec{{}}}, {Specs: []result.Spec{}}} {
 		var whole, pieces strings.Builder
 		require.OK(t, WriteJSON(&whole, report))
-		require.OK(t, writeReportJSON(&pieces, report))
+		require.OK(t, WriteJSON(&pieces, report))
 		if diff := cmp.Diff(whole.String(), pieces.String()); diff != "" {
 			t.Error(diff)
 		}

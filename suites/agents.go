@@ -2,10 +2,10 @@ package suites
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
-	"time"
 
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
@@ -14,7 +14,8 @@ import (
 
 	"github.com/hybrid-e2e/hybrid-e2e/fixtures"
 	"github.com/hybrid-e2e/hybrid-e2e/internal/cluster"
-	"github.com/hybrid-e2e/hybrid-e2e/internal/probe"
+	. "github.com/hybrid-e2e/hybrid-e2e/internal/engine"
+	"github.com/hybrid-e2e/hybrid-e2e/internal/retry"
 	"github.com/hybrid-e2e/hybrid-e2e/reports/result"
 )
 
@@ -23,16 +24,16 @@ func networkAgents() *Spec {
 	return &Spec{
 		Key:   Key{Stage: result.StageNodes, Check: result.CheckAgents},
 		Title: "no pod of the CNI's agent or kube-proxy is down", Windows: true,
-		After: []Prerequisite{{Key: windowsExists}},
+		After: []Prerequisite{{Key: WindowsExists}},
 		Run: func(ctx context.Context, t *T) {
 			var routes []Route
 			for _, node := range slices.Concat(t.Ready(result.Linux), t.Ready(result.Windows)) {
 				routes = append(routes, Route{Source: node, Target: node})
 			}
-			down, err := t.awaitAgents(ctx, routes)
+			down, err := awaitAgents(ctx, t, routes)
 			switch {
 			case apierrors.IsForbidden(err):
-				t.Skip(result.SkipLacking, lacksDaemonSets, "not allowed to look: "+err.Error())
+				t.Skip(result.SkipLacking, LacksDaemonSets, "not allowed to look: "+err.Error())
 			case err != nil:
 				t.Error(fmt.Errorf("reading the pods of the CNI and kube-proxy: %w", err))
 			default:
@@ -47,17 +48,19 @@ func networkAgents() *Spec {
 }
 
 // awaitAgents gives a rollout time to end, and returns what is still down on each node.
-func (t *T) awaitAgents(ctx context.Context, routes []Route) (map[*fixtures.Node][]string, error) {
-	for deadline := time.Now().Add(t.Waits.Retry); ; {
+func awaitAgents(ctx context.Context, t *T, routes []Route) (map[*fixtures.Node][]string, error) {
+	var down map[*fixtures.Node][]string
+	// Each look lists every agent's pods, so it is not repeated at the pace of a probe.
+	err := retry.For(ctx, t.Waits.Retry, 5*t.Waits.Pause, func() error {
 		var agents agentObjects
-		err := t.Patience().Do(ctx, func(ctx context.Context) (err error) {
+		err := t.APIRetry().Do(ctx, func(ctx context.Context) (err error) {
 			agents, err = readAgents(ctx, t.Cluster)
 			return err
 		})
 		if err != nil {
-			return nil, err
+			return retry.Permanent(err)
 		}
-		down := map[*fixtures.Node][]string{}
+		down = map[*fixtures.Node][]string{}
 		for _, route := range routes {
 			if node := t.Watch.Node(route.Target.Name); node != nil {
 				if problems := agents.downOn(node); len(problems) > 0 {
@@ -65,15 +68,18 @@ func (t *T) awaitAgents(ctx context.Context, routes []Route) (map[*fixtures.Node
 				}
 			}
 		}
-		if len(down) == 0 || time.Now().After(deadline) {
-			return down, nil
+		if len(down) > 0 {
+			return errAgentsDown
 		}
-		// Each look lists every agent's pods, so it is not repeated at the pace of a probe.
-		if err := probe.Sleep(ctx, 5*t.Waits.Pause); err != nil {
-			return nil, err
-		}
+		return nil
+	})
+	if errors.Is(err, errAgentsDown) {
+		return down, context.Cause(ctx)
 	}
+	return down, err
 }
+
+var errAgentsDown = errors.New("an agent is down")
 
 type agentObjects struct {
 	daemonSets []appsv1.DaemonSet

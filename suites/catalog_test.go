@@ -5,6 +5,7 @@ import (
 	"strings"
 	"testing"
 
+	. "github.com/hybrid-e2e/hybrid-e2e/internal/engine"
 	"github.com/hybrid-e2e/hybrid-e2e/reports/result"
 )
 
@@ -27,7 +28,7 @@ func TestSpecsAreDistinctAndFollowTheirPrerequisites(t *testing.T) {
 }
 
 func TestAFocusBringsItsPrerequisitesAndNothingElse(t *testing.T) {
-	specs, err := Filter{Focus: `POD-TO-POD\] udp from linux to windows$`}.Select()
+	specs, err := All().Select(Filter{Focus: `POD-TO-POD\] udp from linux to windows$`})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -49,7 +50,7 @@ func TestBadFiltersAreRefused(t *testing.T) {
 		"no profile":     {Profile: "full"},
 		"select no spec": {Focus: "hybrid"},
 	} {
-		if _, err := filter.Select(); err == nil || !strings.Contains(err.Error(), want) {
+		if _, err := All().Select(filter); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%+v: got %v", filter, err)
 		}
 	}

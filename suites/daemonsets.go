@@ -10,26 +10,24 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/hybrid-e2e/hybrid-e2e/internal/cluster"
-	"github.com/hybrid-e2e/hybrid-e2e/internal/diagnose"
+	. "github.com/hybrid-e2e/hybrid-e2e/internal/engine"
 	"github.com/hybrid-e2e/hybrid-e2e/reports/result"
 )
 
-const strayPodFinding = "linux-pod-on-windows-node"
-
 func networkDaemonSets() *Spec {
 	return &Spec{
-		Key:   Key{result.StageNodes, result.CheckDaemonSets, on(result.Windows)},
+		Key:   KeyOf(result.StageNodes, result.CheckDaemonSets, On(result.Windows)),
 		Title: "no linux DaemonSet of the CNI or kube-proxy is stuck on a windows node",
-		After: []Prerequisite{{Key: windowsExists}},
+		After: []Prerequisite{{Key: WindowsExists}},
 		Run: func(ctx context.Context, t *T) {
 			var stuck map[string]string
-			err := t.Patience().Do(ctx, func(ctx context.Context) (err error) {
+			err := t.APIRetry().Do(ctx, func(ctx context.Context) (err error) {
 				stuck, err = stuckDaemonSets(ctx, t)
 				return err
 			})
 			switch {
 			case apierrors.IsForbidden(err):
-				t.Skip(result.SkipLacking, lacksDaemonSets, "not allowed to look: "+err.Error())
+				t.Skip(result.SkipLacking, LacksDaemonSets, "not allowed to look: "+err.Error())
 			case err != nil:
 				t.Error(fmt.Errorf("reading the DaemonSets: %w", err))
 			default:
@@ -74,20 +72,21 @@ func stuckDaemonSets(ctx context.Context, t *T) (map[string]string, error) {
 	return stuck, nil
 }
 
-// nodesWithStrayPods leaves the judging to diagnosis, so that this spec and `doctor` cannot disagree.
 func nodesWithStrayPods(ctx context.Context, t *T, set appsv1.DaemonSet) ([]string, error) {
 	pods, err := t.Cluster.Client.CoreV1().Pods(set.Namespace).List(ctx, metav1.ListOptions{LabelSelector: metav1.FormatLabelSelector(set.Spec.Selector)})
 	if err != nil {
 		return nil, err
 	}
-	snapshot := &diagnose.Snapshot{DaemonSets: []appsv1.DaemonSet{set}, Pods: pods.Items}
-	for _, node := range t.Watch.Nodes() {
-		snapshot.Nodes = append(snapshot.Nodes, *node)
-	}
-	for _, finding := range diagnose.Findings(snapshot) {
-		if finding.ID == strayPodFinding {
-			return finding.Nodes, nil
+	var nodes []string
+	for _, pod := range pods.Items {
+		if node := t.Watch.Node(pod.Spec.NodeName); node != nil && cluster.IsWindows(node) && metav1.IsControlledBy(&pod, &set) && cannotRunOnWindows(&pod) {
+			nodes = append(nodes, node.Name)
 		}
 	}
-	return nil, nil
+	return nodes, nil
+}
+
+// Only a HostProcess pod can share a Windows host's network. Any other pod's image may be for both systems.
+func cannotRunOnWindows(pod *corev1.Pod) bool {
+	return cluster.FitsAnyOS(&pod.Spec) && !cluster.PodReady(pod) && pod.DeletionTimestamp == nil && (pod.Spec.HostNetwork || cluster.ContainerFails(pod))
 }

@@ -4,33 +4,31 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"net"
 	"slices"
-	"strconv"
-	"strings"
 	"time"
 
 	"github.com/hybrid-e2e/hybrid-e2e/fixtures"
 	"github.com/hybrid-e2e/hybrid-e2e/internal/agent"
+	. "github.com/hybrid-e2e/hybrid-e2e/internal/engine"
 	"github.com/hybrid-e2e/hybrid-e2e/internal/probe"
 	"github.com/hybrid-e2e/hybrid-e2e/reports/result"
 )
 
 func ingressSpecs() []*Spec {
 	return slices.Concat(
-		inEach(fromOutside, ingressRule(result.CheckHostRule, "a host rule", fixtures.Blueprint.HostRule)),
-		inEach(fromOutside, ingressRule(result.CheckPathRule, "a path rule", fixtures.Blueprint.PathRule)),
+		InEach(FromOutside, ingressRule(result.CheckHostRule, "a host rule", fixtures.Manifests.HostRule)),
+		InEach(FromOutside, ingressRule(result.CheckPathRule, "a path rule", fixtures.Manifests.PathRule)),
 		[]*Spec{unknownHost()},
 	)
 }
 
-func ingressRule(check result.Check, title string, rule func(fixtures.Blueprint, result.OS) fixtures.Rule) func(Direction) *Spec {
+func ingressRule(check result.Check, title string, rule func(fixtures.Manifests, result.OS) fixtures.Rule) func(Direction) *Spec {
 	return func(d Direction) *Spec {
 		return &Spec{
-			Key: Key{result.StageIngress, check, d}, Title: fmt.Sprintf("%s reaches %s from outside", title, webTitle(d.To)),
-			Uses: []fixtures.Kind{fixtures.Ingress}, Needs: []Need{needIngress, needOutside}, After: webUp(d.To, Prerequisite{Key: windowsExists}),
+			Key: KeyOf(result.StageIngress, check, d), Title: fmt.Sprintf("%s reaches %s from outside", title, WebTitle(d.To)),
+			Uses: []fixtures.Kind{fixtures.Ingress}, Needs: []Need{needIngress, NeedOutside}, After: WebPodServes(d.To, Prerequisite{Key: WindowsExists}),
 			Run: func(ctx context.Context, t *T) {
-				if request, ok := t.ingressRequest(ctx, rule(t.Blueprint, d.To)); ok {
+				if request, ok := ingressRequest(ctx, t, rule(t.Manifests, d.To)); ok {
 					t.ReachPool(ctx, t.Waits.Exposure, request, fixtures.WebRole(d.To))
 				}
 			},
@@ -40,37 +38,39 @@ func ingressRule(check result.Check, title string, rule func(fixtures.Blueprint,
 
 func unknownHost() *Spec {
 	return &Spec{
-		Key: Key{result.StageIngress, result.CheckUnknownHost, Direction{From: Outside}}, Title: "an unknown host reaches no backend", Windows: true,
+		Key: KeyOf(result.StageIngress, result.CheckUnknownHost, Direction{From: Outside}), Title: "an unknown host reaches no backend", Windows: true,
 		// Only once the rules are in force does it mean anything that they do not match.
-		After: []Prerequisite{after(Wholly, result.StageIngress, result.CheckHostRule, between(Outside, result.Windows))},
-		Needs: []Need{needIngress, needOutside},
+		After: []Prerequisite{After(WholeSpec, result.StageIngress, result.CheckHostRule, Between(Outside, result.Windows))},
+		Needs: []Need{needIngress, NeedOutside},
 		Run: func(ctx context.Context, t *T) {
-			if request, ok := t.ingressRequest(ctx, fixtures.Rule{Host: t.Host("unknown"), Path: "/"}); ok {
-				t.Each(ctx, []Route{{TargetName: "ingress"}}, func(p *Path) { p.Expect(ctx, t.Waits.Exposure, request, t.answeredByNoneOfOurs) })
+			if request, ok := ingressRequest(ctx, t, fixtures.Rule{Host: t.Host("unknown"), Path: "/"}); ok {
+				t.Each(ctx, []Route{{TargetName: "ingress"}}, func(p *Path) { p.Expect(ctx, t.Waits.Exposure, request, answeredByNoneOfOurs(t)) })
 			}
 		},
 	}
 }
 
-func (t *T) answeredByNoneOfOurs(response agent.Response) probe.Observation {
-	switch {
-	case response.Identity != "" && t.Watch.Pod(response.Identity) != nil:
-		return probe.Observation{Outcome: result.WrongBackend, Detail: response.Identity + " answered for a host that no rule names"}
-	case response.Status != 0, response.Outcome == agent.Reset:
-		// Controllers answer 404, hand the request to a default backend, or hang up.
-		return probe.Observation{Outcome: result.OK}
-	default:
-		return observe(response)
+func answeredByNoneOfOurs(t *T) Judge {
+	return func(response agent.Response) probe.Observation {
+		switch {
+		case response.Identity != "" && t.Watch.Pod(response.Identity) != nil:
+			return probe.Observation{Outcome: result.WrongBackend, Detail: response.Identity + " answered for a host that no rule names"}
+		case response.Status != 0, response.Outcome == agent.Reset:
+			// Controllers answer 404, hand the request to a default backend, or hang up.
+			return probe.Observation{Outcome: result.OK}
+		default:
+			return Observe(response)
+		}
 	}
 }
 
 // ingressRequest addresses the controller, or ends the spec if that has no address.
-func (t *T) ingressRequest(ctx context.Context, rule fixtures.Rule) (agent.Request, bool) {
-	return t.requestThrough(ctx, fixtures.IngressName, t.Ingress.Address, fixtures.TCPPort, rule)
+func ingressRequest(ctx context.Context, t *T, rule fixtures.Rule) (agent.Request, bool) {
+	return requestThrough(ctx, t, fixtures.IngressName, t.Ingress.Address, fixtures.TCPPort, rule)
 }
 
 // requestThrough takes the address that the named Ingress publishes, unless one is given, and the port, unless that has one.
-func (t *T) requestThrough(ctx context.Context, name, address string, port int, rule fixtures.Rule) (agent.Request, bool) {
+func requestThrough(ctx context.Context, t *T, name, address string, port int, rule fixtures.Rule) (agent.Request, bool) {
 	published := func() bool {
 		if ingress := t.Watch.Ingress(name); ingress != nil && len(ingress.Status.LoadBalancer.Ingress) > 0 {
 			address = cmp.Or(ingress.Status.LoadBalancer.Ingress[0].IP, ingress.Status.LoadBalancer.Ingress[0].Hostname)
@@ -78,23 +78,16 @@ func (t *T) requestThrough(ctx context.Context, name, address string, port int, 
 		return address != ""
 	}
 	if address == "" && !published() {
-		if !t.Watch.Await(ctx, name, t.Waits.Address-time.Since(t.opened), published) {
-			t.Each(ctx, t.ServiceRoutes(), func(p *Path) { t.failUnpublished(ctx, p) })
+		if !t.Watch.Await(ctx, name, t.Waits.Address-time.Since(t.DeadlineStart), published) {
+			t.Each(ctx, t.ServiceRoutes(), func(p *Path) { failUnpublished(ctx, t, p) })
 			return agent.Request{}, false
 		}
-		t.openAt(time.Now())
+		t.StartDeadlineAt(time.Now())
 	}
-	return ruleRequest(address, port, rule), true
+	return RuleRequest(address, port, rule), true
 }
 
-func ruleRequest(address string, port int, rule fixtures.Rule) agent.Request {
-	if _, _, err := net.SplitHostPort(address); err != nil {
-		address = net.JoinHostPort(strings.Trim(address, "[]"), strconv.Itoa(port))
-	}
-	return agent.Request{Kind: agent.KindHTTP, Address: address, Host: rule.Host, Path: rule.Path}
-}
-
-func (t *T) failUnpublished(ctx context.Context, p *Path) {
+func failUnpublished(ctx context.Context, t *T, p *Path) {
 	asking, cancel := context.WithTimeout(ctx, t.Waits.API)
 	defer cancel()
 	if _, err := t.Cluster.Version(asking); err != nil {
@@ -103,3 +96,7 @@ func (t *T) failUnpublished(ctx context.Context, p *Path) {
 	}
 	p.Fail(result.NotReady, fmt.Sprintf("the controller of class %q published no address within %s; if it never does, pass --ingress-address", t.Ingress.Class, t.Waits.Address))
 }
+
+var needIngress = Need{Name: LacksIngress, Kind: result.SkipLacking, Missing: func(env *Env) string {
+	return Unless(env.Ingress.Class != "" || env.Ingress.Address != "" || len(env.Ingress.Annotations) > 0, "the cluster has no IngressClass: install a controller, or pass --ingress-class or --ingress-address")
+}}

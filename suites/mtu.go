@@ -8,6 +8,7 @@ import (
 
 	"github.com/hybrid-e2e/hybrid-e2e/fixtures"
 	"github.com/hybrid-e2e/hybrid-e2e/internal/agent"
+	. "github.com/hybrid-e2e/hybrid-e2e/internal/engine"
 	"github.com/hybrid-e2e/hybrid-e2e/reports/result"
 )
 
@@ -21,13 +22,13 @@ const (
 // Any MTU will do, since HNS lowers it by design. What fails is a black hole: packets that vanish, and whose sender is not told.
 func pathMTU(d Direction) *Spec {
 	return &Spec{
-		Key: Key{result.StagePath, result.CheckPathMTU, d}, Title: fmt.Sprint("the path MTU is known to the sender ", d), Profile: Extended,
-		After: udp.podPathSound(d),
+		Key: KeyOf(result.StagePath, result.CheckPathMTU, d), Title: fmt.Sprint("the path MTU is known to the sender ", d), Profile: Extended,
+		After: UDP.PodPathWorks(d),
 		Run: func(ctx context.Context, t *T) {
 			var mu sync.Mutex
 			least := map[string]int{}
 			t.Each(ctx, t.Routes(), func(p *Path) {
-				if mtu := p.findMTU(ctx); mtu > 0 {
+				if mtu := findMTU(ctx, p); mtu > 0 {
 					mu.Lock()
 					defer mu.Unlock()
 					if known := least[p.Source.Name]; known == 0 || mtu < known {
@@ -43,25 +44,25 @@ func pathMTU(d Direction) *Spec {
 }
 
 // findMTU concludes the path, and returns its MTU, or 0.
-func (p *Path) findMTU(ctx context.Context) int {
-	p.backend = p.Target.Pod(fixtures.Backend)
-	mtu, beyond := searchMTU(func(size int) agent.Response { return p.sendWhole(ctx, size) })
+func findMTU(ctx context.Context, p *Path) int {
+	p.Backend = p.Target.Pod(fixtures.Backend)
+	mtu, beyond := searchMTU(func(size int) agent.Response { return sendWhole(ctx, p, size) })
 	switch {
 	case beyond.Outcome == agent.CouldNotProbe:
-		p.conclude(result.CouldNotProbe, beyond.Detail)
+		p.Conclude(result.CouldNotProbe, beyond.Detail)
 		return 0
 	case mtu < leastMTU:
 		p.Fail(result.Timeout, fmt.Sprintf("not even a packet of %d bytes arrives whole: %s", leastMTU, beyond.Detail))
 		return 0
 	case beyond.Outcome == agent.TooBig, mtu == mostMTU:
-		p.conclude(result.OK, fmt.Sprintf("the path MTU is %d", mtu))
+		p.Conclude(result.OK, fmt.Sprintf("the path MTU is %d", mtu))
 		return mtu
 	}
 	hole := fmt.Sprintf("packets of over %d bytes vanish, and their sender is not told", mtu)
-	back := p.t.begin([]Route{{Source: p.Target, Target: p.Source}})[0]
-	if back.sendWhole(ctx, mtu+1).Outcome == agent.TooBig {
-		p.conclude(result.OK, hole)
-		p.t.Warn(ends(*p.result) + ": " + hole + "; TCP is unharmed, as the target's pods have the smaller MTU")
+	back := p.T.Begin([]Route{{Source: p.Target, Target: p.Source}})[0]
+	if sendWhole(ctx, back, mtu+1).Outcome == agent.TooBig {
+		p.Conclude(result.OK, hole)
+		p.T.Warn(Ends(*p.Result) + ": " + hole + "; TCP is unharmed, as the target's pods have the smaller MTU")
 	} else {
 		p.Fail(result.Timeout, hole)
 	}
@@ -69,14 +70,14 @@ func (p *Path) findMTU(ctx context.Context) int {
 }
 
 // sendWhole sends the target's backend one packet of that size, which may not be fragmented.
-func (p *Path) sendWhole(ctx context.Context, size int) agent.Response {
+func sendWhole(ctx context.Context, p *Path, size int) agent.Response {
 	const overIPv4, overIPv6 = 20 + 8, 40 + 8
-	address := p.t.podIP(p.Target.Pod(fixtures.Backend))
-	datagram := request(agent.KindUDP, address, agent.UDPPort)
+	address := p.T.PodIP(p.Target.Pod(fixtures.Backend))
+	datagram := Request(agent.KindUDP, address, agent.UDPPort)
 	if datagram.Size = size - overIPv4; strings.Contains(address, ":") {
 		datagram.Size = size - overIPv6
 	}
-	return p.Insist(ctx, datagram)
+	return p.SendWithRetry(ctx, datagram)
 }
 
 // searchMTU returns the largest size that is answered, and what became of the next.

@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"github.com/hybrid-e2e/hybrid-e2e/internal/agent"
+	. "github.com/hybrid-e2e/hybrid-e2e/internal/engine"
 )
 
 func TestTheMTUIsFoundDespiteLoss(t *testing.T) {
@@ -23,7 +24,7 @@ func TestTheMTUIsFoundDespiteLoss(t *testing.T) {
 			switch {
 			case size > known:
 				return agent.Response{Outcome: agent.TooBig}
-			case size > carried || random.IntN(100) < maxLossPercent:
+			case size > carried || random.IntN(100) < MaxLossPercent:
 				return agent.Response{Outcome: agent.Timeout}
 			default:
 				return agent.Response{Outcome: agent.OK}

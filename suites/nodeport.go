@@ -8,23 +8,24 @@ import (
 
 	"github.com/hybrid-e2e/hybrid-e2e/fixtures"
 	"github.com/hybrid-e2e/hybrid-e2e/internal/agent"
+	. "github.com/hybrid-e2e/hybrid-e2e/internal/engine"
 	"github.com/hybrid-e2e/hybrid-e2e/reports/result"
 )
 
 // There is no same-node spec: a Windows node is documented not to reach its own NodePort.
 func nodePortSpecs() []*Spec {
-	return slices.Concat(inEach(betweenNodes, nodePortFromPods), inEach(fromOutside, nodePortFromOutside), inEach(fromOutside, nodePortForwarded))
+	return slices.Concat(InEach(BetweenNodes, nodePortFromPods), InEach(FromOutside, nodePortFromOutside), InEach(FromOutside, nodePortForwarded))
 }
 
 // proxyWorks rests a path on its target's own kube-proxy.
 func proxyWorks(os result.OS) Prerequisite {
-	return after(ByTarget, result.StageClusterIP, result.CheckTCP, within(os))
+	return After(ByTarget, result.StageClusterIP, result.CheckTCP, Within(os))
 }
 
 func nodePortFromPods(d Direction) *Spec {
 	return &Spec{
-		Key: Key{result.StageNodePort, result.CheckTCP, d}, Title: fmt.Sprint("TCP ", d),
-		After: podsUp(d, after(ByPair, result.StageClusterIP, result.CheckTCP, d), proxyWorks(d.To)),
+		Key: KeyOf(result.StageNodePort, result.CheckTCP, d), Title: fmt.Sprint("TCP ", d),
+		After: ProbePodsRun(d, After(ByPair, result.StageClusterIP, result.CheckTCP, d), proxyWorks(d.To)),
 		Run: func(ctx context.Context, t *T) {
 			t.Each(ctx, t.ServiceRoutes(), func(p *Path) { reachNodePort(ctx, p, t.Waits.Service, p.Target) })
 		},
@@ -33,8 +34,8 @@ func nodePortFromPods(d Direction) *Spec {
 
 func nodePortFromOutside(d Direction) *Spec {
 	return &Spec{
-		Key: Key{result.StageNodePort, result.CheckFromOutside, d}, Title: fmt.Sprint("TCP ", d),
-		Needs: []Need{needOutside}, After: podsUp(d, proxyWorks(d.To)),
+		Key: KeyOf(result.StageNodePort, result.CheckFromOutside, d), Title: fmt.Sprint("TCP ", d),
+		Needs: []Need{NeedOutside}, After: ProbePodsRun(d, proxyWorks(d.To)),
 		Run: func(ctx context.Context, t *T) {
 			t.Each(ctx, t.ServiceRoutes(), func(p *Path) { reachNodePort(ctx, p, t.Waits.Outside, p.Target) })
 		},
@@ -42,17 +43,17 @@ func nodePortFromOutside(d Direction) *Spec {
 }
 
 func nodePortForwarded(d Direction) *Spec {
-	relays := otherSystem(d.To)
+	relays := OtherSystem(d.To)
 	return &Spec{
-		Key: Key{result.StageNodePort, result.CheckForwarded, d}, Title: fmt.Sprintf("TCP from outside through %s nodes to %s", relays, d.To),
-		Windows: true, Needs: []Need{needOutside},
-		After: podsUp(d,
-			after(ByRelay, result.StageNodePort, result.CheckFromOutside, between(Outside, relays)),
-			after(ByOnwardPair, result.StageClusterIP, result.CheckTCP, between(relays, d.To))),
+		Key: KeyOf(result.StageNodePort, result.CheckForwarded, d), Title: fmt.Sprintf("TCP from outside through %s nodes to %s", relays, d.To),
+		Windows: true, Needs: []Need{NeedOutside},
+		After: ProbePodsRun(d,
+			After(ByRelay, result.StageNodePort, result.CheckFromOutside, Between(Outside, relays)),
+			After(ByOnwardPair, result.StageClusterIP, result.CheckTCP, Between(relays, d.To))),
 		Run: func(ctx context.Context, t *T) {
 			var routes []Route
 			for _, pair := range t.Pairs(relays, d.To) {
-				if pair[1].Hub {
+				if pair[1].HasService {
 					routes = append(routes, Route{Relay: pair[0], Target: pair[1]})
 				}
 			}
@@ -63,10 +64,10 @@ func nodePortForwarded(d Direction) *Spec {
 
 // reachNodePort reaches the target's backend through its Service's port on the given node.
 func reachNodePort(ctx context.Context, p *Path, limit time.Duration, node *fixtures.Node) {
-	service := p.t.Watch.Service(p.Target.Service())
+	service := p.T.Watch.Service(p.Target.Service())
 	if service == nil || service.Spec.Ports[0].NodePort == 0 {
 		p.Error(fmt.Errorf("the Service %s was deleted or has no NodePort", p.Target.Service()))
 		return
 	}
-	p.Reach(ctx, limit, request(agent.KindHTTP, node.Address, int(service.Spec.Ports[0].NodePort)), p.Target.Pod(fixtures.Backend))
+	p.Reach(ctx, limit, Request(agent.KindHTTP, node.Address, int(service.Spec.Ports[0].NodePort)), p.Target.Pod(fixtures.Backend))
 }

@@ -6,9 +6,9 @@ import (
 	"fmt"
 	"maps"
 	"net/http"
+	"regexp"
 	"slices"
 	"strings"
-	"time"
 
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -16,16 +16,14 @@ import (
 
 	"github.com/hybrid-e2e/hybrid-e2e/fixtures"
 	"github.com/hybrid-e2e/hybrid-e2e/internal/cluster"
-	"github.com/hybrid-e2e/hybrid-e2e/internal/probe"
+	. "github.com/hybrid-e2e/hybrid-e2e/internal/engine"
 	"github.com/hybrid-e2e/hybrid-e2e/reports/result"
 )
 
-var windowsExists = Key{result.StageNodes, result.CheckWindowsExists, on(result.Windows)}
-
 func nodeSpecs() []*Spec {
 	return slices.Concat(
-		[]*Spec{{Key: windowsExists, Title: "the cluster has windows nodes", Run: checkWindowsExists}},
-		inEach(eachSystem, nodesReady), inEach(eachSystem, kubeletsReachable), []*Spec{networkDaemonSets(), networkAgents()},
+		[]*Spec{{Key: WindowsExists, Title: "the cluster has windows nodes", Run: checkWindowsExists}},
+		InEach(EachSystem, nodesReady), InEach(EachSystem, kubeletsReachable), []*Spec{networkDaemonSets(), networkAgents()},
 	)
 }
 
@@ -49,7 +47,7 @@ func checkWindowsExists(ctx context.Context, t *T) {
 
 func nodesReady(d Direction) *Spec {
 	spec := &Spec{
-		Key: Key{result.StageNodes, result.CheckReady, d}, Title: fmt.Sprintf("%s nodes are Ready", d.To),
+		Key: KeyOf(result.StageNodes, result.CheckReady, d), Title: fmt.Sprintf("%s nodes are Ready", d.To),
 		Run: func(ctx context.Context, t *T) {
 			t.Each(ctx, t.Routes(), func(p *Path) {
 				if p.Pass(); p.Target.Unready != "" {
@@ -59,31 +57,34 @@ func nodesReady(d Direction) *Spec {
 		},
 	}
 	if d.To == result.Windows {
-		spec.After = []Prerequisite{{Key: windowsExists}}
+		spec.After = []Prerequisite{{Key: WindowsExists}}
 	}
 	return spec
 }
 
 func kubeletsReachable(d Direction) *Spec {
 	return &Spec{
-		Key: Key{result.StageNodes, result.CheckKubelet, d}, Title: fmt.Sprintf("the API server reaches the kubelets of %s nodes", d.To),
+		Key: KeyOf(result.StageNodes, result.CheckKubelet, d), Title: fmt.Sprintf("the API server reaches the kubelets of %s nodes", d.To),
 		Uses:  []fixtures.Kind{fixtures.ProbePods},
-		After: []Prerequisite{after(ByTarget, result.StageNodes, result.CheckReady, d)},
+		After: []Prerequisite{After(ByTarget, result.StageNodes, result.CheckReady, d)},
 		Run: func(ctx context.Context, t *T) {
 			t.Each(ctx, t.Routes(), func(p *Path) {
-				deadline := time.Now().Add(t.Waits.Kubelet)
-				for askKubelet(ctx, p); !p.OK() && time.Now().Before(deadline) && probe.Sleep(ctx, t.Waits.Pause) == nil; {
+				t.RetryWhile(ctx, t.Waits.Kubelet, func() bool {
 					askKubelet(ctx, p)
-				}
+					return !p.OK()
+				})
 			})
 		},
 	}
 }
 
+// timedOut matches the ways in which the API server says that its packets got no answer.
+var timedOut = regexp.MustCompile(`(?i)timeout|timed out|deadline exceeded|no route to host`)
+
 // askKubelet requests our own pod's log, which needs far less right than the node's proxy. Any answer of the kubelet's will do.
 func askKubelet(ctx context.Context, p *Path) {
-	pods, name := p.t.Cluster.Client.CoreV1().Pods(p.t.Namespace()), p.Target.Pod(fixtures.Client)
-	asking, cancel := context.WithTimeout(ctx, p.t.Waits.Kubelet)
+	pods, name := p.T.Cluster.Client.CoreV1().Pods(p.T.Namespace()), p.Target.Pod(fixtures.Client)
+	asking, cancel := context.WithTimeout(ctx, p.T.Waits.Kubelet)
 	defer cancel()
 	err := pods.GetLogs(name, &corev1.PodLogOptions{Container: fixtures.Container, LimitBytes: new(int64(1))}).Do(asking).Error()
 	if err == nil || apierrors.IsBadRequest(err) || apierrors.IsNotFound(err) {
@@ -92,7 +93,7 @@ func askKubelet(ctx context.Context, p *Path) {
 	}
 	// The kubelet is to blame only if the API server itself answers at the first try.
 	tries := 0
-	apiErr := p.t.Patience().Do(ctx, func(ctx context.Context) error {
+	apiErr := p.T.APIRetry().Do(ctx, func(ctx context.Context) error {
 		tries++
 		_, err := pods.Get(ctx, name, metav1.GetOptions{})
 		return err
@@ -104,9 +105,11 @@ func askKubelet(ctx context.Context, p *Path) {
 	case tries > 1:
 		askKubelet(ctx, p)
 	case errors.Is(err, context.DeadlineExceeded):
-		p.Fail(result.Timeout, fmt.Sprintf("the API server got no answer from the kubelet at %s within %s", p.Target.Address, p.t.Waits.Kubelet))
+		p.Fail(result.Timeout, fmt.Sprintf("the API server got no answer from the kubelet at %s within %s", p.Target.Address, p.T.Waits.Kubelet))
 	case errors.As(err, &status) && status.Status().Code >= http.StatusInternalServerError:
-		p.Fail(result.Unreachable, err.Error())
+		if p.Fail(result.Unreachable, err.Error()); timedOut.MatchString(err.Error()) {
+			p.Fail(result.Timeout, err.Error())
+		}
 	default:
 		p.Error(err)
 	}

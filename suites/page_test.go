@@ -10,6 +10,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	. "github.com/hybrid-e2e/hybrid-e2e/internal/engine"
 	"github.com/hybrid-e2e/hybrid-e2e/reports/result"
 )
 
@@ -22,7 +23,7 @@ var provenOnWindows []string
 
 // beyondStandIns are the specs that the lab's stand-ins skip, so that they have not run at all with a Windows node.
 func beyondStandIns(spec *Spec) bool {
-	return spec.Check == result.CheckDualStack || slices.Contains(needsOf(spec), lacksRealWindows)
+	return spec.Check == result.CheckDualStack || slices.Contains(needsOf(spec), LacksRealWindows)
 }
 
 type pageRow struct{ Name, Needs, Status string }
@@ -39,15 +40,15 @@ func needsOf(spec *Spec) []string {
 	for _, need := range spec.Needs {
 		names = append(names, need.Name)
 	}
-	for _, prerequisite := range spec.Prerequisites() {
-		names = append(names, slices.DeleteFunc(needsOf(prerequisite), func(name string) bool { return !passesOn(name) })...)
+	for _, prerequisite := range All().Prerequisites(spec) {
+		names = append(names, slices.DeleteFunc(needsOf(prerequisite), func(name string) bool { return !SkipsDependents(name) })...)
 	}
 	// These two are found out only as the specs run.
 	switch spec.Stage {
 	case result.StageLoadBalancer:
-		names = append(names, lacksLoadBalancer)
+		names = append(names, LacksLoadBalancer)
 	case result.StageIIS:
-		names = append(names, lacksIIS)
+		names = append(names, LacksIIS)
 	}
 	slices.Sort(names)
 	return slices.Compact(names)
@@ -59,7 +60,7 @@ func rowOf(spec *Spec) pageRow {
 		row.Needs = "`" + strings.Join(needs, "`, `") + "`"
 	}
 	switch {
-	case !spec.involvesWindows():
+	case !spec.InvolvesWindows():
 	case slices.Contains(provenOnWindows, spec.Name()):
 		row.Status = "yes"
 	case beyondStandIns(spec):

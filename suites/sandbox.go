@@ -7,40 +7,37 @@ import (
 	"strings"
 
 	"github.com/hybrid-e2e/hybrid-e2e/fixtures"
+	. "github.com/hybrid-e2e/hybrid-e2e/internal/engine"
 	"github.com/hybrid-e2e/hybrid-e2e/reports/result"
 )
 
 // A kubelet makes the sandbox before it pulls, and may publish the address only after that.
 func sandboxSpecs() []*Spec {
-	return slices.Concat(inEach(eachSystem, sandboxCreated), inEach(eachSystem, probePodsRun), inEach(eachSystem, addressesUnique))
-}
-
-func probePodsOf(node *fixtures.Node) []string {
-	return []string{node.Pod(fixtures.Client), node.Pod(fixtures.Backend)}
+	return slices.Concat(InEach(EachSystem, sandboxCreated), InEach(EachSystem, probeImageRuns), InEach(EachSystem, addressesUnique))
 }
 
 func sandboxCreated(d Direction) *Spec {
 	return &Spec{
-		Key: Key{result.StageSandbox, result.CheckCreated, d}, Title: fmt.Sprintf("pods get a sandbox on %s nodes", d.To),
+		Key: KeyOf(result.StageSandbox, result.CheckCreated, d), Title: fmt.Sprintf("pods get a sandbox on %s nodes", d.To),
 		Uses:  []fixtures.Kind{fixtures.ProbePods},
-		After: []Prerequisite{after(ByTarget, result.StageNodes, result.CheckReady, d)},
+		After: []Prerequisite{After(ByTarget, result.StageNodes, result.CheckReady, d)},
 		Run: func(ctx context.Context, t *T) {
 			t.Each(ctx, t.Routes(), func(p *Path) {
-				if p.AwaitPods(ctx, fixtures.Sandboxed, probePodsOf(p.Target)...) {
-					t.measureSince(result.MetricSandboxStart, p.Target, t.opened)
+				if p.AwaitPods(ctx, fixtures.Sandboxed, ProbePodsOf(p.Target)...) {
+					t.MeasureSince(result.MetricSandboxStart, p.Target, t.DeadlineStart)
 				}
 			})
 		},
 	}
 }
 
-func probePodsRun(d Direction) *Spec {
+func probeImageRuns(d Direction) *Spec {
 	return &Spec{
-		Key: Key{result.StageImage, result.CheckPulled, d}, Title: fmt.Sprintf("the probe image is pulled and runs on %s nodes", d.To),
-		After: []Prerequisite{after(ByTarget, result.StageSandbox, result.CheckCreated, d), after(ByTarget, result.StageNodes, result.CheckKubelet, d)},
+		Key: KeyOf(result.StageImage, result.CheckPulled, d), Title: fmt.Sprintf("the probe image is pulled and runs on %s nodes", d.To),
+		After: []Prerequisite{After(ByTarget, result.StageSandbox, result.CheckCreated, d), After(ByTarget, result.StageNodes, result.CheckKubelet, d)},
 		Run: func(ctx context.Context, t *T) {
 			t.Each(ctx, t.Routes(), func(p *Path) {
-				pods := probePodsOf(p.Target)
+				pods := ProbePodsOf(p.Target)
 				if !p.AwaitPods(ctx, fixtures.Pulled, pods...) || !p.AwaitPods(ctx, fixtures.Running, pods...) {
 					return
 				}
@@ -56,14 +53,14 @@ func probePodsRun(d Direction) *Spec {
 
 func addressesUnique(d Direction) *Spec {
 	return &Spec{
-		Key: Key{result.StageSandbox, result.CheckUniqueAddress, d}, Title: fmt.Sprintf("pods get a unique address on %s nodes", d.To),
-		After: []Prerequisite{after(ByTarget, result.StageImage, result.CheckPulled, d)},
+		Key: KeyOf(result.StageSandbox, result.CheckUniqueAddress, d), Title: fmt.Sprintf("pods get a unique address on %s nodes", d.To),
+		After: []Prerequisite{After(ByTarget, result.StageImage, result.CheckPulled, d)},
 		Run: func(ctx context.Context, t *T) {
 			holders := addressHolders(t)
 			t.Each(ctx, t.Routes(), func(p *Path) {
 				p.Pass()
-				for _, pod := range probePodsOf(p.Target) {
-					if address := t.podIP(pod); len(holders[address]) > 1 {
+				for _, pod := range ProbePodsOf(p.Target) {
+					if address := t.PodIP(pod); len(holders[address]) > 1 {
 						p.Fail(result.NotReady, fmt.Sprintf("the address %s is held by %s", address, strings.Join(holders[address], " and ")))
 					}
 				}

@@ -15,7 +15,7 @@ import (
 	"github.com/hybrid-e2e/hybrid-e2e/internal/cluster"
 	"github.com/hybrid-e2e/hybrid-e2e/internal/collect/bundle"
 	"github.com/hybrid-e2e/hybrid-e2e/internal/diagnose"
-	"github.com/hybrid-e2e/hybrid-e2e/internal/memory"
+	. "github.com/hybrid-e2e/hybrid-e2e/internal/engine"
 	"github.com/hybrid-e2e/hybrid-e2e/reports"
 	"github.com/hybrid-e2e/hybrid-e2e/reports/result"
 )
@@ -52,16 +52,15 @@ func plan(ctx context.Context, snapshot *diagnose.Snapshot) (specs []result.Spec
 	for i := range snapshot.Nodes {
 		nodes = append(nodes, &snapshot.Nodes[i])
 	}
-	env := &Env{Set: &fixtures.Set{Layout: fixtures.NewLayout(nodes, cluster.Scope{}, 0)}}
-	outcomes := map[Key]result.Spec{}
-	core, _ := Filter{}.Select()
+	env := &Env{Set: &fixtures.Set{Layout: fixtures.NewLayout(nodes, cluster.Scope{}, 0)}, Routed: true, Progress: reports.NewProgress(io.Discard)}
+	var catalog Catalog
+	core, _ := All().Select(Filter{})
 	for _, spec := range core {
-		t := &T{Env: env, Spec: &Spec{Key: spec.Key, Title: spec.Title, Windows: spec.Windows, Run: concludeWithoutTraffic}}
-		for _, prerequisite := range spec.After {
-			t.restOn(prerequisite, outcomes[prerequisite.Key], t.opened)
-		}
-		outcomes[spec.Key] = t.run(ctx)
-		specs, paths = append(specs, outcomes[spec.Key]), paths+len(outcomes[spec.Key].Paths)
+		catalog = append(catalog, &Spec{Key: spec.Key, Title: spec.Title, Windows: spec.Windows, After: spec.After, Run: concludeWithoutTraffic})
+	}
+	specs = NewRunner(env, catalog).Run(ctx, catalog)
+	for _, spec := range specs {
+		paths += len(spec.Paths)
 	}
 	return specs, paths
 }
@@ -70,14 +69,14 @@ func concludeWithoutTraffic(ctx context.Context, t *T) {
 	routes := t.Routes()
 	switch stage := t.Spec.Stage; {
 	case t.Spec.Check == result.CheckEveryBackend || stage == result.StageLoadBalancer || stage == result.StageIngress:
-		routes = slices.Concat(t.poolRoutes()...)
+		routes = slices.Concat(t.PoolRoutes()...)
 	case stage == result.StageClusterIP || stage == result.StageDNS || stage == result.StageNodePort:
 		routes = t.ServiceRoutes()
 	}
 	t.Each(ctx, routes, func(p *Path) {
-		p.result.Target, p.result.Attempts, p.result.FirstSuccessSeconds = "10.244.100.100:8080", 3, new(0.004)
-		p.result.Repeat = `kubectl exec -n hybrid-e2e-abcdefgh client-linux-1000 -- /hybrid-e2e/agent/abcdefgh/agent.exe probe '{"kind":"http","address":"10.244.100.100:8080"}'`
-		if p.Pass(); t.Spec.Stage == result.StagePod && p.Source != p.Target && p.result.Involves(deadNode) {
+		p.Result.Target, p.Result.Attempts, p.Result.FirstSuccessSeconds = "10.244.100.100:8080", 3, new(0.004)
+		p.Result.Repeat = `kubectl exec -n hybrid-e2e-abcdefgh client-linux-1000 -- /hybrid-e2e/agent/abcdefgh/agent.exe probe '{"kind":"http","address":"10.244.100.100:8080"}'`
+		if p.Pass(); t.Spec.Stage == result.StagePod && p.Source != p.Target && p.Result.Involves(deadNode) {
 			p.Fail(result.Timeout, "i/o timeout")
 		}
 	})
@@ -85,7 +84,6 @@ func concludeWithoutTraffic(ctx context.Context, t *T) {
 
 // BenchmarkScale reports the peak memory of the process, so run one size at a time.
 func BenchmarkScale(b *testing.B) {
-	memory.Economise()
 	for _, nodes := range []int{500, 5000} {
 		b.Run(fmt.Sprint(nodes, "-nodes"), func(b *testing.B) {
 			snapshot := syntheticCluster(nodes)

@@ -10,17 +10,18 @@ import (
 	rbacv1 "k8s.io/api/rbac/v1"
 
 	"github.com/hybrid-e2e/hybrid-e2e/fixtures"
+	. "github.com/hybrid-e2e/hybrid-e2e/internal/engine"
 	"github.com/hybrid-e2e/hybrid-e2e/reports/result"
 )
 
 const tlsPort = 443
 
 func tlsSpecs() []*Spec {
-	return inEach(fromOutside, func(d Direction) *Spec {
+	return InEach(FromOutside, func(d Direction) *Spec {
 		return &Spec{
-			Key: Key{result.StageIngress, result.CheckTLS, d}, Title: "TLS with the Ingress's own certificate reaches " + webTitle(d.To), Profile: Extended,
-			Needs: []Need{needIngress, needOutside}, After: []Prerequisite{after(ByTarget, result.StageIngress, result.CheckHostRule, d)},
-			Permissions: []rbacv1.PolicyRule{may("", "secrets", "create"), may(networkingv1.GroupName, "ingresses", "create")},
+			Key: KeyOf(result.StageIngress, result.CheckTLS, d), Title: "TLS with the Ingress's own certificate reaches " + WebTitle(d.To), Profile: Extended,
+			Needs: []Need{needIngress, NeedOutside}, After: []Prerequisite{After(ByTarget, result.StageIngress, result.CheckHostRule, d)},
+			Permissions: []rbacv1.PolicyRule{May("", "secrets", "create"), May(networkingv1.GroupName, "ingresses", "create")},
 			Announce:    "open Ingresses for TLS, with certificates made for this run",
 			Run:         reachOverTLS,
 		}
@@ -39,9 +40,9 @@ func reachOverTLS(ctx context.Context, t *T) {
 		t.Error(err)
 		return
 	}
-	t.openAt(time.Now())
+	t.StartDeadlineAt(time.Now())
 	host, _, _ := net.SplitHostPort(t.Ingress.Address)
-	if request, ok := t.requestThrough(ctx, secured.Ingress.Name, cmp.Or(t.Ingress.TLSAddress, host, t.Ingress.Address), tlsPort, secured.Rule); ok {
+	if request, ok := requestThrough(ctx, t, secured.Ingress.Name, cmp.Or(t.Ingress.TLSAddress, host, t.Ingress.Address), tlsPort, secured.Rule); ok {
 		request.CA = secured.Chain
 		t.ReachPool(ctx, t.Waits.Exposure, request, fixtures.WebRole(t.Spec.To))
 	}

@@ -9,11 +9,9 @@ import (
 
 	"github.com/hybrid-e2e/hybrid-e2e/cmd/hybrid-e2e/internal/cli"
 	"github.com/hybrid-e2e/hybrid-e2e/internal/interrupt"
-	"github.com/hybrid-e2e/hybrid-e2e/internal/memory"
 )
 
 func main() {
-	memory.Economise()
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	ctx, cancel := context.WithCancel(ctx)
 	output := interrupt.Watch(cancel, os.Stdout, os.Stderr)

@@ -34,8 +34,8 @@ periodics:
             # Building first costs no cluster time. The timeout leaves the job time to remove the cluster.
             - |
               source=$(go env GOPATH)/src/github.com/hybrid-e2e/hybrid-e2e
-              make -C "$source" build
-              exec ./scripts/ci-entrypoint.sh "$source/bin/hybrid-e2e" run --yes --require loadbalancer --timeout 90m
+              make -C "$source" build suite
+              exec ./scripts/ci-entrypoint.sh "$source/bin/e2e.test" --provider=skeleton --yes --require loadbalancer --timeout 90m
           env:
             - {name: TEST_WINDOWS, value: "true"}
             - {name: GINKGO_FOCUS, value: '\[sig-windows\]'}

@@ -70,12 +70,16 @@ func release(version, out string, platforms []string) error {
 		if err != nil {
 			return err
 		}
+		suite, err := build("./e2e", "e2e.test", platform, "-X "+versionSymbol+"="+version, work)
+		if err != nil {
+			return err
+		}
 		folder := program + "_" + version + "_" + strings.ReplaceAll(platform, "/", "_")
 		name, pack := folder+".tar.gz", packTar
 		if isWindows(platform) {
 			name, pack = folder+".zip", packZip
 		}
-		digest, err := writeArchive(filepath.Join(out, name), pack, folder, append([]member{cli}, shared...))
+		digest, err := writeArchive(filepath.Join(out, name), pack, folder, append([]member{cli, suite}, shared...))
 		if err != nil {
 			return err
 		}
@@ -96,7 +100,11 @@ func build(pkg, name, platform, linkerFlags, work string) (member, error) {
 		name += ".exe"
 	}
 	built := member{name: name, source: filepath.Join(work, name), mode: 0o755}
-	cmd := exec.Command("go", "build", "-trimpath", "-ldflags", "-s -w "+linkerFlags, "-o", built.source, pkg)
+	verb := []string{"build"}
+	if strings.Contains(name, ".test") {
+		verb = []string{"test", "-c", "-vet=off"}
+	}
+	cmd := exec.Command("go", append(verb, "-trimpath", "-ldflags", "-s -w "+linkerFlags, "-o", built.source, pkg)...)
 	cmd.Env = append(os.Environ(), "GOOS="+system, "GOARCH="+arch, "CGO_ENABLED=0")
 	cmd.Stdout, cmd.Stderr = os.Stderr, os.Stderr
 	if err := cmd.Run(); err != nil {

@@ -13,8 +13,8 @@ import (
 	"github.com/hybrid-e2e/hybrid-e2e/infra/config"
 	"github.com/hybrid-e2e/hybrid-e2e/infra/internal/guest"
 	"github.com/hybrid-e2e/hybrid-e2e/infra/internal/ledger"
-	"github.com/hybrid-e2e/hybrid-e2e/infra/internal/retry"
 	"github.com/hybrid-e2e/hybrid-e2e/infra/windowsnode"
+	"github.com/hybrid-e2e/hybrid-e2e/internal/retry"
 )
 
 // windowsUser is the administrator. Azure does not allow the name Administrator.

@@ -17,8 +17,8 @@ import (
 	"github.com/Azure/azure-sdk-for-go/sdk/resourcemanager/compute/armcompute/v9"
 
 	"github.com/hybrid-e2e/hybrid-e2e/infra/internal/powershell"
-	"github.com/hybrid-e2e/hybrid-e2e/infra/internal/retry"
 	"github.com/hybrid-e2e/hybrid-e2e/infra/windowsnode"
+	"github.com/hybrid-e2e/hybrid-e2e/internal/retry"
 )
 
 const (

@@ -21,8 +21,8 @@ import (
 	"github.com/Azure/azure-sdk-for-go/sdk/resourcemanager/resources/armresources/v3"
 
 	"github.com/hybrid-e2e/hybrid-e2e/infra/config"
-	"github.com/hybrid-e2e/hybrid-e2e/infra/internal/retry"
 	"github.com/hybrid-e2e/hybrid-e2e/internal/exit"
+	"github.com/hybrid-e2e/hybrid-e2e/internal/retry"
 )
 
 const (

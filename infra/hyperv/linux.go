@@ -16,7 +16,7 @@ import (
 	"github.com/hybrid-e2e/hybrid-e2e/infra/internal/guest"
 	"github.com/hybrid-e2e/hybrid-e2e/infra/internal/ledger"
 	"github.com/hybrid-e2e/hybrid-e2e/infra/internal/remote"
-	"github.com/hybrid-e2e/hybrid-e2e/infra/internal/retry"
+	"github.com/hybrid-e2e/hybrid-e2e/internal/retry"
 )
 
 var (

@@ -10,7 +10,7 @@ import (
 
 	"github.com/hybrid-e2e/hybrid-e2e/infra/internal/guest"
 	"github.com/hybrid-e2e/hybrid-e2e/infra/internal/powershell"
-	"github.com/hybrid-e2e/hybrid-e2e/infra/internal/retry"
+	"github.com/hybrid-e2e/hybrid-e2e/internal/retry"
 )
 
 var (

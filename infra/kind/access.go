@@ -17,8 +17,8 @@ import (
 	"github.com/hybrid-e2e/hybrid-e2e/infra/config"
 	"github.com/hybrid-e2e/hybrid-e2e/infra/internal/provision"
 	"github.com/hybrid-e2e/hybrid-e2e/infra/internal/remote"
-	"github.com/hybrid-e2e/hybrid-e2e/infra/internal/retry"
 	"github.com/hybrid-e2e/hybrid-e2e/internal/cluster"
+	"github.com/hybrid-e2e/hybrid-e2e/internal/retry"
 )
 
 const kubeconfigFile = "kubeconfig"

@@ -11,8 +11,8 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/hybrid-e2e/hybrid-e2e/infra/addons"
-	"github.com/hybrid-e2e/hybrid-e2e/infra/internal/retry"
 	"github.com/hybrid-e2e/hybrid-e2e/internal/cluster"
+	"github.com/hybrid-e2e/hybrid-e2e/internal/retry"
 )
 
 func (b *build) install(ctx context.Context, choice *addons.Choice) error {

@@ -11,7 +11,7 @@ import (
 
 	"github.com/hybrid-e2e/hybrid-e2e/infra/internal/ledger"
 	"github.com/hybrid-e2e/hybrid-e2e/infra/internal/provision"
-	"github.com/hybrid-e2e/hybrid-e2e/infra/internal/retry"
+	"github.com/hybrid-e2e/hybrid-e2e/internal/retry"
 )
 
 const kubeletPort = 10250

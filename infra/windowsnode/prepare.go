@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"github.com/hybrid-e2e/hybrid-e2e/infra/internal/remote"
-	"github.com/hybrid-e2e/hybrid-e2e/infra/internal/retry"
+	"github.com/hybrid-e2e/hybrid-e2e/internal/retry"
 )
 
 // maxRestarts allows for features that finish installing only at a second start.

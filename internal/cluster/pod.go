@@ -2,6 +2,7 @@ package cluster
 
 import (
 	"cmp"
+	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 )
@@ -40,4 +41,15 @@ func ContainerStatuses(pod *corev1.Pod) []corev1.ContainerStatus {
 		return pod.Status.ContainerStatuses
 	}
 	return append(append([]corev1.ContainerStatus(nil), pod.Status.InitContainerStatuses...), pod.Status.ContainerStatuses...)
+}
+
+// IsPullFailure tells whether a container waits for this reason because its image cannot be pulled.
+func IsPullFailure(reason string) bool {
+	return reason == "ErrImagePull" || reason == "ImagePullBackOff" || reason == "InvalidImageName" || reason == "ErrImageNeverPull"
+}
+
+// ContainerFails is false for a pod that may merely be slow, as one that pulls a Windows image is.
+func ContainerFails(pod *corev1.Pod) bool {
+	state := PodState(pod)
+	return IsPullFailure(state) || state == "CrashLoopBackOff" || strings.HasSuffix(state, "Error")
 }

@@ -113,3 +113,6 @@ func osRequirements(term corev1.NodeSelectorTerm) []corev1.NodeSelectorRequireme
 	}
 	return found
 }
+
+// FitsAnyOS tells whether nothing keeps the pod off Windows nodes, and nothing shows that it is meant for them.
+func FitsAnyOS(spec *corev1.PodSpec) bool { return !SelectsOS(spec) && !MeantForWindows(spec) }

@@ -3,35 +3,35 @@ package cluster
 import (
 	"context"
 	"errors"
+	"math"
 	"net/http"
 	"strings"
 	"time"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/util/wait"
+
+	"github.com/hybrid-e2e/hybrid-e2e/internal/retry"
 )
 
-// Patience rides out an API server that restarts, throttles or stalls.
-type Patience struct {
+// APIRetry repeats requests to an API server that restarts, throttles or stalls.
+type APIRetry struct {
 	// Request bounds one attempt, and Total all of them.
 	Request, Total time.Duration
 }
 
-// Do repeats call until it succeeds, is refused, or patience runs out.
-func (p Patience) Do(ctx context.Context, call func(context.Context) error) error {
-	deadline := time.Now().Add(p.Total)
-	for pause := 50 * time.Millisecond; ; pause = min(2*pause, 2*time.Second) {
-		attempt, cancel := context.WithTimeout(ctx, p.Request)
+// Do repeats call until it succeeds, is refused, or the total time has passed.
+func (r APIRetry) Do(ctx context.Context, call func(context.Context) error) error {
+	pauses := wait.Backoff{Duration: 50 * time.Millisecond, Factor: 2, Steps: math.MaxInt, Cap: 2 * time.Second}
+	return retry.WithBackoff(ctx, r.Total, pauses, func() error {
+		attempt, cancel := context.WithTimeout(ctx, r.Request)
+		defer cancel()
 		err := call(attempt)
-		cancel()
-		if err == nil || !transient(err) || time.Now().After(deadline) {
-			return err
+		if !transient(err) {
+			return retry.Permanent(err)
 		}
-		select {
-		case <-ctx.Done():
-			return err
-		case <-time.After(pause):
-		}
-	}
+		return err
+	})
 }
 
 func transient(err error) bool {

@@ -128,13 +128,9 @@ func hasSandbox(pod *corev1.Pod) bool {
 	}
 	for _, status := range cluster.ContainerStatuses(pod) {
 		// A pull is tried only once the sandbox stands.
-		if waiting := status.State.Waiting; status.State.Running != nil || waiting != nil && isPullFailure(waiting.Reason) {
+		if waiting := status.State.Waiting; status.State.Running != nil || waiting != nil && cluster.IsPullFailure(waiting.Reason) {
 			return true
 		}
 	}
 	return false
-}
-
-func isPullFailure(reason string) bool {
-	return reason == "ErrImagePull" || reason == "ImagePullBackOff" || reason == "InvalidImageName" || reason == "ErrImageNeverPull"
 }

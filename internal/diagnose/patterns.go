@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
-	"regexp"
+	"net/http"
 	"slices"
 	"strings"
 
@@ -168,17 +168,12 @@ var corePatterns = map[checkKey]string{
 	{result.StageLoadBalancer, result.CheckTCP}:         "loadbalancer-unreachable-from-pods",
 }
 
-var (
-	timedOut      = regexp.MustCompile(`(?i)timeout|timed out|deadline exceeded|no route to host`)
-	gatewayStatus = regexp.MustCompile(`\b50[234]\b`)
-)
-
 // classify names the pattern of a broken probe, from its check and from which of its siblings pass.
 func (m *matrix) classify(p probe) string {
 	stage, check := p.spec.Stage, p.spec.Check
 	siblingWorks := func(check result.Check) bool { return m.works[checkEnds{checkKey{stage, check}, p.From, p.To}] }
 	switch {
-	case p.Outcome == result.NotReady && stage != result.StageDisruption && strings.HasPrefix(p.Detail, sandboxErrorPrefix):
+	case p.NoSandbox && stage != result.StageDisruption:
 		// Whatever a spec is about, its own pods need a sandbox first.
 		return idNoSandbox
 	case check == result.CheckSharedBackend && p.Outcome == result.WrongBackend:
@@ -190,7 +185,7 @@ func (m *matrix) classify(p probe) string {
 	}
 	udp := check == result.CheckUDP || check == result.CheckLoss
 	switch {
-	case check == result.CheckKubelet && (p.Outcome == result.Timeout || timedOut.MatchString(p.Detail)):
+	case check == result.CheckKubelet && p.Outcome == result.Timeout:
 		return "kubelet-port-blocked"
 	case check == result.CheckKubelet:
 		return "kubelet-unreachable"
@@ -231,7 +226,7 @@ func (m *matrix) classifyIngress(p probe) string {
 		return p.Outcome == result.OK || p.Outcome == result.BadStatus || p.Outcome == result.WrongBackend
 	}
 	switch {
-	case p.Outcome == result.BadStatus && gatewayStatus.MatchString(p.Detail) && p.spec.Check != result.CheckUnknownHost:
+	case p.HTTPStatus >= http.StatusBadGateway && p.HTTPStatus <= http.StatusGatewayTimeout && p.spec.Check != result.CheckUnknownHost:
 		return "ingress-cannot-reach-backends"
 	case answered(p):
 		return "ingress-misroutes"
@@ -287,7 +282,7 @@ func (m *matrix) describe(f *failure, passed func(probe) bool) {
 	if len(f.draft.Candidates) > 0 {
 		// What fails is certain, and why is not.
 		f.draft.Confidence = result.Possible
-		f.draft.Fix = cmp.Or(f.draft.Fix, "Tell the candidates apart, starting with the first, and apply the fix of the one that holds.")
+		f.draft.Fix = cmp.Or(f.draft.Fix, "Check each possible cause in turn, starting with the first, and apply the fix of the one that you find.")
 		if len(m.Windows) == 0 && slices.ContainsFunc(f.draft.Nodes, m.isWindows) {
 			f.draft.Fix += ` "hybrid-e2e doctor --windows-state" checks those that show in HNS.`
 		}

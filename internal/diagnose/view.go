@@ -145,14 +145,7 @@ func (v *view) events(kind string, meta *metav1.ObjectMeta) []*corev1.Event {
 
 // lastSeen is in whole seconds, which is all that JSON keeps of most times.
 func lastSeen(event *corev1.Event) time.Time {
-	switch {
-	case event.Series != nil:
-		return event.Series.LastObservedTime.Truncate(time.Second)
-	case !event.LastTimestamp.IsZero():
-		return event.LastTimestamp.Truncate(time.Second)
-	default:
-		return event.EventTime.Truncate(time.Second)
-	}
+	return cluster.LastSeen(event).Truncate(time.Second)
 }
 
 func timesSeen(event *corev1.Event) int {

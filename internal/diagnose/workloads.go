@@ -22,11 +22,7 @@ func podSource(pod *corev1.Pod) string { return "Pod " + fullName(&pod.ObjectMet
 
 // failsToStart is false for a pod that may merely be slow, as one that pulls a Windows image is.
 func (v *view) failsToStart(pod *corev1.Pod) bool {
-	if cluster.PodReady(pod) {
-		return false
-	}
-	state := cluster.PodState(pod)
-	return isPullFailure(state) || state == "CrashLoopBackOff" || strings.HasSuffix(state, "Error") || v.sandboxFails(pod)
+	return !cluster.PodReady(pod) && (cluster.ContainerFails(pod) || v.sandboxFails(pod))
 }
 
 func (v *view) sandboxFails(pod *corev1.Pod) bool {
@@ -45,7 +41,7 @@ func owningDaemonSet(pod *corev1.Pod) *metav1.ObjectMeta {
 
 // isStray tells whether a pod is on Windows only because nothing kept it off.
 func (v *view) isStray(pod *corev1.Pod) bool {
-	return v.isWindows(pod.Spec.NodeName) && !cluster.SelectsOS(&pod.Spec) && !cluster.MeantForWindows(&pod.Spec)
+	return v.isWindows(pod.Spec.NodeName) && cluster.FitsAnyOS(&pod.Spec)
 }
 
 // certainlyStray is true of a DaemonSet's pod that could not work on Windows whatever its image, since only a HostProcess

@@ -27,6 +27,8 @@ type Window struct {
 type Observation struct {
 	Outcome result.Outcome
 	Detail  string
+	// HTTPStatus is set with the outcome BadStatus.
+	HTTPStatus int
 }
 
 // tracker keeps the clock of one path or pool.
@@ -70,7 +72,7 @@ func Converge(ctx context.Context, window Window, path *result.Path, attempt fun
 		started := time.Now()
 		seen := attempt(ctx)
 		path.Attempts++
-		path.Outcome, path.Detail = seen.Outcome, seen.Detail
+		path.Outcome, path.Detail, path.HTTPStatus = seen.Outcome, seen.Detail, seen.HTTPStatus
 		switch seen.Outcome {
 		case result.OK:
 			streak++

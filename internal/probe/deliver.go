@@ -44,8 +44,8 @@ func AwaitCommand(subcommand, argument string) []string {
 
 func shell(script string) []string { return []string{"/bin/sh", "-c", script} }
 
-// Courier streams the agent to hosts that have a POSIX shell.
-type Courier struct {
+// AgentInstaller streams the agent to hosts that have a POSIX shell.
+type AgentInstaller struct {
 	Binaries Binaries
 	// Stall ends an attempt that makes no progress.
 	Stall time.Duration
@@ -55,7 +55,7 @@ type Courier struct {
 type Installed struct{ Home, Path string }
 
 // Deliver copies the agent into a new folder under one of homes. Only the right digest counts as success.
-func (c *Courier) Deliver(ctx context.Context, to Executor, homes []string) (Installed, error) {
+func (c *AgentInstaller) Deliver(ctx context.Context, to Executor, homes []string) (Installed, error) {
 	const attempts = 3
 	var err error
 	for attempt := range attempts {
@@ -68,7 +68,7 @@ func (c *Courier) Deliver(ctx context.Context, to Executor, homes []string) (Ins
 	return Installed{}, fmt.Errorf("delivering the agent: %w", err)
 }
 
-func (c *Courier) deliverOnce(ctx context.Context, to Executor, homes []string, attempt int) (Installed, error) {
+func (c *AgentInstaller) deliverOnce(ctx context.Context, to Executor, homes []string, attempt int) (Installed, error) {
 	lines, err := c.run(ctx, to, shell(platformScript), nil, 1)
 	if err != nil {
 		return Installed{}, err
@@ -101,7 +101,7 @@ func (c *Courier) deliverOnce(ctx context.Context, to Executor, homes []string, 
 }
 
 // Announce starts the agent as the main process of a container that runs AwaitCommand.
-func (c *Courier) Announce(ctx context.Context, to Executor, installed Installed) error {
+func (c *AgentInstaller) Announce(ctx context.Context, to Executor, installed Installed) error {
 	if strings.ContainsFunc(installed.Path, func(r rune) bool { return !strings.ContainsRune(pathCharacters, r) }) {
 		return fmt.Errorf("the pod gave an unusable path for the agent: %q", installed.Path)
 	}
@@ -114,13 +114,13 @@ func (c *Courier) Announce(ctx context.Context, to Executor, installed Installed
 const pathCharacters = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789:/._-"
 
 // Remove deletes a home from a host that outlives the run.
-func (c *Courier) Remove(ctx context.Context, from Executor, home string) error {
+func (c *AgentInstaller) Remove(ctx context.Context, from Executor, home string) error {
 	_, err := c.run(ctx, from, shell("rm -r "+home+" && echo removed"), nil, 1)
 	return err
 }
 
 // run returns the first lines of a program's output. It keeps stdin open until then, and never waits for an exit.
-func (c *Courier) run(ctx context.Context, on Executor, argv []string, input []byte, want int) ([]string, error) {
+func (c *AgentInstaller) run(ctx context.Context, on Executor, argv []string, input []byte, want int) ([]string, error) {
 	ctx, end := context.WithCancelCause(ctx)
 	defer end(nil)
 	stalled := time.AfterFunc(c.Stall, func() { end(fmt.Errorf("no progress for %s", c.Stall)) })

@@ -14,7 +14,7 @@ import (
 	"github.com/hybrid-e2e/hybrid-e2e/internal/agent"
 )
 
-var courier = Courier{Stall: time.Minute}
+var installer = AgentInstaller{Stall: time.Minute}
 
 // damaging changes the first byte of what is sent through it.
 type damaging struct{ Executor }
@@ -33,14 +33,14 @@ func TestTheAgentCompilesFromItsEmbeddedSourceArrivesAndRuns(t *testing.T) {
 		"by a shell line": {Prefix: []string{"sh", "-c"}, JoinsArguments: true},
 	} {
 		t.Run(name, func(t *testing.T) {
-			installed, err := courier.Deliver(t.Context(), host, []string{tempHome(t)})
+			installed, err := installer.Deliver(t.Context(), host, []string{tempHome(t)})
 			if err != nil {
 				t.Fatal(err)
 			}
-			if got := NewFleet(t.Context(), 1).Vantage(Launch(host, installed.Path), nil).Probe(t.Context(), ping); got.Outcome != agent.OK {
+			if got := NewStreams(t.Context(), 1).Vantage(Launch(host, installed.Path), nil).Probe(t.Context(), ping); got.Outcome != agent.OK {
 				t.Errorf("got %+v", got)
 			}
-			if err := courier.Remove(t.Context(), host, installed.Home); err != nil {
+			if err := installer.Remove(t.Context(), host, installed.Home); err != nil {
 				t.Error(err)
 			}
 			if _, err := os.Stat(installed.Path); err == nil {
@@ -53,14 +53,14 @@ func TestTheAgentCompilesFromItsEmbeddedSourceArrivesAndRuns(t *testing.T) {
 func tempHome(t *testing.T) string { return t.TempDir() + "/home" }
 
 func TestOnlyTheRightDigestIsSuccess(t *testing.T) {
-	_, err := courier.Deliver(t.Context(), damaging{Command{Prefix: []string{"env"}}}, []string{tempHome(t)})
+	_, err := installer.Deliver(t.Context(), damaging{Command{Prefix: []string{"env"}}}, []string{tempHome(t)})
 	if err == nil || !strings.Contains(err.Error(), "damaged") {
 		t.Errorf("got %v", err)
 	}
 }
 
 func TestADeliveryThatStallsEnds(t *testing.T) {
-	impatient := Courier{Stall: 20 * time.Millisecond}
+	impatient := AgentInstaller{Stall: 20 * time.Millisecond}
 	_, err := impatient.Deliver(t.Context(), Command{Prefix: []string{"sh", "-c", "exec sleep 60"}}, []string{tempHome(t)})
 	if err == nil || !strings.Contains(err.Error(), "no progress") {
 		t.Errorf("got %v", err)
@@ -68,7 +68,7 @@ func TestADeliveryThatStallsEnds(t *testing.T) {
 }
 
 func TestAPathFromAPodNeverReachesAShell(t *testing.T) {
-	err := courier.Announce(t.Context(), Command{Prefix: []string{"env"}}, Installed{Home: tempHome(t), Path: "C:/a; true"})
+	err := installer.Announce(t.Context(), Command{Prefix: []string{"env"}}, Installed{Home: tempHome(t), Path: "C:/a; true"})
 	if err == nil {
 		t.Error("the path was accepted")
 	}

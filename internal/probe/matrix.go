@@ -10,8 +10,8 @@ type Member struct {
 	Name string
 	// Class joins what may make paths differ: OS, build and zone.
 	Class string
-	// Hub marks a node that every source should have among its targets, such as one that backs a Service.
-	Hub bool
+	// HasService marks a node that every source should have among its targets, such as one that backs a Service.
+	HasService bool
 }
 
 // Pair is a source and a target on different nodes.
@@ -28,12 +28,12 @@ func AllPairs(sources, targets []Member) []Pair {
 	return pairs.list
 }
 
-// SparsePairs makes every node a source and a target, gives every source a hub, and covers every pair
+// SparsePairs makes every node a source and a target, gives every source a target that has a Service, and covers every pair
 // of classes, with a number of pairs that is linear in the nodes.
 func SparsePairs(sources, targets []Member) []Pair {
 	var pairs pairSet
 	pairs.ring(sources, targets)
-	pairs.ring(sources, slices.DeleteFunc(slices.Clone(targets), func(m Member) bool { return !m.Hub }))
+	pairs.ring(sources, slices.DeleteFunc(slices.Clone(targets), func(m Member) bool { return !m.HasService }))
 	targetClasses := byClass(targets)
 	for _, from := range byClass(sources) {
 		for _, to := range targetClasses {

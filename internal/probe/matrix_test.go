@@ -11,7 +11,7 @@ func TestSparsePairsCoverEveryNodeAndClassInLinearSize(t *testing.T) {
 	generate := func(prefix string) []Member {
 		members := make([]Member, 2+random.IntN(60))
 		for i := range members {
-			members[i] = Member{Name: fmt.Sprint(prefix, i), Class: fmt.Sprint(prefix, random.IntN(5)), Hub: i < 2}
+			members[i] = Member{Name: fmt.Sprint(prefix, i), Class: fmt.Sprint(prefix, random.IntN(5)), HasService: i < 2}
 		}
 		return members
 	}
@@ -30,7 +30,7 @@ func TestSparsePairsCoverEveryNodeAndClassInLinearSize(t *testing.T) {
 		for _, pair := range pairs {
 			from, to := byName[pair.From], byName[pair.To]
 			covered["to "+to.Name], covered[from.Class+" "+to.Class] = true, true
-			covered["hub for "+from.Name] = covered["hub for "+from.Name] || to.Hub
+			covered["hub for "+from.Name] = covered["hub for "+from.Name] || to.HasService
 		}
 		for _, pair := range AllPairs(sources, targets) {
 			from, to := byName[pair.From], byName[pair.To]

@@ -84,7 +84,7 @@ func (p Pool) round(ctx context.Context) []draw {
 		drawing.Go(func() {
 			identity, seen := p.Draw(ctx)
 			if seen.Outcome == result.OK && !slices.Contains(p.Members, identity) {
-				seen = Observation{result.WrongBackend, fmt.Sprintf("%q answered, which is not among the backends", identity)}
+				seen = Observation{Outcome: result.WrongBackend, Detail: fmt.Sprintf("%q answered, which is not among the backends", identity)}
 			}
 			draws[i] = draw{identity, seen}
 		})
@@ -130,13 +130,13 @@ func (p Pool) blame(member string, seen tally) Observation {
 	case reached(member) && !p.all(reached):
 		return Observation{Outcome: result.OK}
 	case reached(member):
-		return Observation{seen.lastFailure.Outcome, fmt.Sprintf("%d of %d connections failed: %s", seen.failed, seen.draws, seen.lastFailure.Detail)}
+		return Observation{seen.lastFailure.Outcome, fmt.Sprintf("%d of %d connections failed: %s", seen.failed, seen.draws, seen.lastFailure.Detail), seen.lastFailure.HTTPStatus}
 	case seen.failed*2*len(p.Members) >= seen.draws:
 		// Enough failed to be this member's share.
 		return seen.lastFailure
 	default:
 		others := strings.Join(slices.Sorted(maps.Keys(seen.hits)), ", ")
-		return Observation{result.WrongBackend, fmt.Sprintf("%s answered %d of %d connections, which went to %s", member, seen.hits[member], seen.draws, others)}
+		return Observation{Outcome: result.WrongBackend, Detail: fmt.Sprintf("%s answered %d of %d connections, which went to %s", member, seen.hits[member], seen.draws, others)}
 	}
 }
 
@@ -152,6 +152,6 @@ func (p Pool) all(holds func(member string) bool) bool {
 func (p Pool) settle(judge func(member string) Observation) {
 	for member, path := range p.Paths {
 		seen := judge(member)
-		path.Outcome, path.Detail = seen.Outcome, seen.Detail
+		path.Outcome, path.Detail, path.HTTPStatus = seen.Outcome, seen.Detail, seen.HTTPStatus
 	}
 }

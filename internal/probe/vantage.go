@@ -33,8 +33,8 @@ func LocalBudget() *rate.Limiter {
 	return nil
 }
 
-// Fleet bounds the streams and the probe rate of a run. Its streams end with its context.
-type Fleet struct {
+// Streams bounds the streams and the probe rate of a run. Its streams end with its context.
+type Streams struct {
 	ctx     context.Context
 	slots   chan struct{}
 	waiting atomic.Int64
@@ -44,9 +44,9 @@ type Fleet struct {
 	idle map[*Vantage]struct{}
 }
 
-// NewFleet returns a fleet that keeps at most maxStreams open.
-func NewFleet(ctx context.Context, maxStreams int) *Fleet {
-	return &Fleet{
+// NewStreams keeps at most maxStreams open.
+func NewStreams(ctx context.Context, maxStreams int) *Streams {
+	return &Streams{
 		ctx: ctx, slots: make(chan struct{}, maxStreams), idle: map[*Vantage]struct{}{},
 		rate: rate.NewLimiter(maxProbesPerSecond, maxProbesPerSecond),
 	}
@@ -54,23 +54,23 @@ func NewFleet(ctx context.Context, maxStreams int) *Fleet {
 
 // Vantage is a place from which probes are sent. It opens its stream on demand, and again after a cut.
 type Vantage struct {
-	fleet    *Fleet
+	streams  *Streams
 	launch   Launcher
 	budget   *rate.Limiter
 	inFlight chan struct{}
 
 	opening sync.Mutex
-	// The fleet's mutex guards these. A vantage point holds a slot exactly while stream is not nil.
+	// The mutex of Streams guards these. A vantage point holds a slot exactly while stream is not nil.
 	users  int
 	stream *stream
 }
 
 // Vantage adds a vantage point. A nil budget sets no limit of its own.
-func (f *Fleet) Vantage(launch Launcher, budget *rate.Limiter) *Vantage {
+func (f *Streams) Vantage(launch Launcher, budget *rate.Limiter) *Vantage {
 	if budget == nil {
 		budget = rate.NewLimiter(rate.Inf, 0)
 	}
-	return &Vantage{fleet: f, launch: launch, budget: budget, inFlight: make(chan struct{}, maxProbesInFlight)}
+	return &Vantage{streams: f, launch: launch, budget: budget, inFlight: make(chan struct{}, maxProbesInFlight)}
 }
 
 // Probe sends one probe. Trouble with the stream is CouldNotProbe, never an outcome of the network.
@@ -85,7 +85,7 @@ func (v *Vantage) Probe(ctx context.Context, request agent.Request) agent.Respon
 func (v *Vantage) probe(ctx context.Context, request agent.Request) (agent.Response, error) {
 	defer v.Hold()()
 	if request.Kind != agent.KindPing {
-		for _, limiter := range []*rate.Limiter{v.budget, v.fleet.rate} {
+		for _, limiter := range []*rate.Limiter{v.budget, v.streams.rate} {
 			// Wait would fail at once near the run's deadline, and have the caller spin.
 			if err := Sleep(ctx, limiter.Reserve().Delay()); err != nil {
 				return agent.Response{}, err
@@ -107,7 +107,7 @@ func (v *Vantage) probe(ctx context.Context, request agent.Request) (agent.Respo
 
 // Hold keeps the stream from being closed for another's sake until release is called.
 func (v *Vantage) Hold() (release func()) {
-	f := v.fleet
+	f := v.streams
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	v.users++
@@ -128,7 +128,7 @@ func (v *Vantage) Hold() (release func()) {
 func (v *Vantage) open(ctx context.Context) (*stream, error) {
 	v.opening.Lock()
 	defer v.opening.Unlock()
-	f := v.fleet
+	f := v.streams
 	f.mu.Lock()
 	current := v.stream
 	f.mu.Unlock()
@@ -146,7 +146,7 @@ func (v *Vantage) open(ctx context.Context) (*stream, error) {
 	return v.stream, nil
 }
 
-func (f *Fleet) takeSlot(ctx context.Context) error {
+func (f *Streams) takeSlot(ctx context.Context) error {
 	f.mu.Lock()
 	f.waiting.Add(1)
 	defer f.waiting.Add(-1)
@@ -162,7 +162,7 @@ func (f *Fleet) takeSlot(ctx context.Context) error {
 	}
 }
 
-func (f *Fleet) closeOneIdle() {
+func (f *Streams) closeOneIdle() {
 	for v := range f.idle {
 		delete(f.idle, v)
 		v.stream.end(errClosed)

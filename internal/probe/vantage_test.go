@@ -46,7 +46,7 @@ func TestAMisbehavingAgentIsNeverAnOutcomeOfTheNetwork(t *testing.T) {
 	} {
 		t.Run(want, func(t *testing.T) {
 			synctest.Test(t, func(t *testing.T) {
-				got := NewFleet(t.Context(), 1).Vantage(launch, nil).Probe(t.Context(), agent.Request{Kind: agent.KindPing, Timeout: time.Second})
+				got := NewStreams(t.Context(), 1).Vantage(launch, nil).Probe(t.Context(), agent.Request{Kind: agent.KindPing, Timeout: time.Second})
 				if got.Outcome != agent.CouldNotProbe || !strings.Contains(got.Detail, want) {
 					t.Errorf("got %+v", got)
 				}
@@ -58,7 +58,7 @@ func TestAMisbehavingAgentIsNeverAnOutcomeOfTheNetwork(t *testing.T) {
 func TestACutStreamIsOpenedAgain(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		var launches atomic.Int32
-		vantage := NewFleet(t.Context(), 1).Vantage(func(ctx context.Context, stdin io.Reader, stdout, stderr io.Writer) error {
+		vantage := NewStreams(t.Context(), 1).Vantage(func(ctx context.Context, stdin io.Reader, stdout, stderr io.Writer) error {
 			launches.Add(1)
 			ctx, cancel := context.WithTimeout(ctx, time.Minute)
 			defer cancel()
@@ -77,7 +77,7 @@ func TestACutStreamIsOpenedAgain(t *testing.T) {
 func TestTheFleetBoundsOpenStreams(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		const bound = 3
-		fleet := NewFleet(t.Context(), bound)
+		limits := NewStreams(t.Context(), bound)
 		var mu sync.Mutex
 		var streams []context.Context
 		launch := func(ctx context.Context, stdin io.Reader, stdout, stderr io.Writer) error {
@@ -97,7 +97,7 @@ func TestTheFleetBoundsOpenStreams(t *testing.T) {
 		}
 		var probing sync.WaitGroup
 		for range 40 {
-			vantage := fleet.Vantage(launch, nil)
+			vantage := limits.Vantage(launch, nil)
 			for range 3 {
 				probing.Go(func() {
 					if got := vantage.Probe(t.Context(), ping); got.Outcome != agent.OK {
@@ -112,7 +112,7 @@ func TestTheFleetBoundsOpenStreams(t *testing.T) {
 
 func TestAWindowsNodeStaysWithinItsBudget(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		vantage := NewFleet(t.Context(), 1).Vantage(InProcess, NewWindowsBudget())
+		vantage := NewStreams(t.Context(), 1).Vantage(InProcess, NewWindowsBudget())
 		started := time.Now()
 		for range windowsBurst + 10*windowsPerSecond {
 			// A kind that the agent does not know is charged like any other, and opens no socket.

@@ -6,22 +6,21 @@ import (
 	"errors"
 	"io"
 
-	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/encoding/unicode/utf32"
+	"golang.org/x/text/transform"
 )
 
-// headSize is how much of the input decides its encoding.
+// headSize is how much of the input decides whether it is text.
 const headSize = 4096
 
-var utf8BOM = []byte("\xef\xbb\xbf")
-
-// NewReader returns r as UTF-8, with LF line ends and no byte order mark. r may be UTF-8 or UTF-16, with or without
-// a mark, or UTF-32 with one. Reading fails with ErrBinary if the start of r is not text.
-func NewReader(r io.Reader) io.Reader { return &reader{source: r} }
+// NewReader returns r as UTF-8, with LF line ends and no byte order mark. UTF-16 without a mark reads as its ASCII
+// characters, since NULs are dropped. Reading fails with ErrBinary if the start of r is not text.
+func NewReader(r io.Reader) io.Reader {
+	return &reader{source: bufio.NewReaderSize(transform.NewReader(r, unicode.BOMOverride(transform.Nop)), headSize)}
+}
 
 type reader struct {
-	source  io.Reader
+	source  *bufio.Reader
 	started bool
 	err     error
 	// afterCR is set while the last byte seen is a CR, for which an LF has already been handed on.
@@ -31,7 +30,12 @@ type reader struct {
 func (r *reader) Read(p []byte) (int, error) {
 	if !r.started {
 		r.started = true
-		r.source, r.err = decode(r.source)
+		head, err := r.source.Peek(headSize)
+		if isBinary(head) {
+			r.err = ErrBinary
+		} else if !errors.Is(err, io.EOF) {
+			r.err = err
+		}
 	}
 	for r.err == nil && len(p) > 0 {
 		var n int
@@ -77,59 +81,6 @@ func (r *reader) unifyLineEnds(text []byte) []byte {
 	return kept
 }
 
-func decode(source io.Reader) (io.Reader, error) {
-	text, head, err := peek(source)
-	if err != nil {
-		return nil, err
-	}
-	if wide := wideEncoding(head); wide != nil {
-		if text, head, err = peek(wide.NewDecoder().Reader(text)); err != nil {
-			return nil, err
-		}
-	}
-	if isBinary(head) {
-		return nil, ErrBinary
-	}
-	for ; bytes.HasPrefix(head, utf8BOM); head = head[len(utf8BOM):] {
-		if _, err := text.Discard(len(utf8BOM)); err != nil {
-			return nil, err
-		}
-	}
-	return text, nil
-}
-
-func peek(source io.Reader) (*bufio.Reader, []byte, error) {
-	buffered := bufio.NewReaderSize(source, headSize)
-	head, err := buffered.Peek(headSize)
-	if errors.Is(err, io.EOF) {
-		err = nil
-	}
-	return buffered, head, err
-}
-
-// wideEncoding returns the UTF-16 or UTF-32 encoding of head, or nil.
-func wideEncoding(head []byte) encoding.Encoding {
-	// Logs and configuration are mostly ASCII, so in UTF-16 every second byte is zero.
-	var zeros [2]int
-	for i, b := range head {
-		if b == 0 {
-			zeros[i%2]++
-		}
-	}
-	mostlyZero := func(side int) bool { return zeros[side] > len(head)/4 && zeros[1-side] <= len(head)/64 }
-	switch {
-	case bytes.HasPrefix(head, []byte("\xff\xfe\x00\x00")):
-		return utf32.UTF32(utf32.LittleEndian, utf32.IgnoreBOM)
-	case bytes.HasPrefix(head, []byte("\x00\x00\xfe\xff")):
-		return utf32.UTF32(utf32.BigEndian, utf32.IgnoreBOM)
-	case bytes.HasPrefix(head, []byte("\xff\xfe")), mostlyZero(1):
-		return unicode.UTF16(unicode.LittleEndian, unicode.IgnoreBOM)
-	case bytes.HasPrefix(head, []byte("\xfe\xff")), mostlyZero(0):
-		return unicode.UTF16(unicode.BigEndian, unicode.IgnoreBOM)
-	}
-	return nil
-}
-
 func isBinary(head []byte) bool {
 	var nuls, controls int
 	for _, b := range head {
@@ -140,7 +91,7 @@ func isBinary(head []byte) bool {
 			controls++
 		}
 	}
-	if nuls > 0 && (controls > 0 || !bytes.ContainsAny(head, "\r\n")) {
+	if nuls > 0 && (controls > 0 || nuls == len(head)) {
 		return true
 	}
 	// Noise that happens to begin like UTF-16 decodes to unpaired surrogates and private-use characters.

@@ -36,7 +36,7 @@ type Cache struct {
 }
 
 // Start watches until ctx ends, and returns once the first lists are in. The namespace need not exist yet.
-func Start(ctx context.Context, config *rest.Config, namespace string, patience cluster.Patience) (*Cache, error) {
+func Start(ctx context.Context, config *rest.Config, namespace string, patience cluster.APIRetry) (*Cache, error) {
 	config = rest.CopyConfig(config)
 	config.Wrap(func(next http.RoundTripper) http.RoundTripper { return abandonStalled{next, patience.Request} })
 	client, err := kubernetes.NewForConfig(config)
@@ -159,17 +159,9 @@ func (c *Cache) Events(subject string) []*corev1.Event {
 	events := typed[corev1.Event](objects)
 	slices.SortFunc(events, func(a, b *corev1.Event) int {
 		// Timestamps have whole seconds, and a name ends in the nanosecond of its making.
-		return cmp.Or(LastSeen(a).Compare(LastSeen(b)), cmp.Compare(a.Name, b.Name))
+		return cmp.Or(cluster.LastSeen(a).Compare(cluster.LastSeen(b)), cmp.Compare(a.Name, b.Name))
 	})
 	return events
-}
-
-// LastSeen returns when the event last happened, whichever events API wrote it.
-func LastSeen(event *corev1.Event) time.Time {
-	if event.Series != nil {
-		return event.Series.LastObservedTime.Time
-	}
-	return cmp.Or(event.LastTimestamp.Time, event.EventTime.Time, event.CreationTimestamp.Time)
 }
 
 func get[T any](store cache.Indexer, key string) *T {

@@ -6,6 +6,8 @@ const (
 	StageGateway    Stage = "gateway"
 	StageWorkloads  Stage = "workloads"
 	StageDisruption Stage = "disruption"
+	// StageControl holds the specs on Kubernetes' own framework, which only the Ginkgo suite runs.
+	StageControl Stage = "control"
 )
 
 // The checks of StagePolicy.

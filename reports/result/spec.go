@@ -148,6 +148,10 @@ type Path struct {
 	// Detail is the last error, or why the path was blocked or skipped.
 	Detail   string `json:"detail,omitempty"`
 	Attempts int    `json:"attempts,omitempty"`
+	// HTTPStatus is that of the last answer, for the outcome BadStatus.
+	HTTPStatus int `json:"httpStatus,omitempty"`
+	// NoSandbox marks a path that failed because one of its pods got no sandbox.
+	NoSandbox bool `json:"noSandbox,omitempty"`
 	// FirstSuccessSeconds runs from the moment that the fixture was ready.
 	FirstSuccessSeconds *float64 `json:"firstSuccessSeconds,omitempty"`
 	// Late marks a path that passed only after failing for longer than is usual.

@@ -72,11 +72,11 @@ func deployProbePods(b *testing.B, target *cluster.Cluster) *fixtures.Set {
 	ctx, g := b.Context(), NewWithT(b)
 	limits, _ := waits.ForLab(4, false, nil)
 	set := &fixtures.Set{
-		Blueprint: fixtures.Blueprint{RunID: "bench"}, Cluster: target, Waits: limits,
-		Fleet: probe.NewFleet(ctx, probe.MaxStreams), Courier: &probe.Courier{Stall: limits.Delivery},
+		Manifests: fixtures.Manifests{RunID: "bench"}, Cluster: target, Waits: limits,
+		Streams: probe.NewStreams(ctx, probe.MaxStreams), AgentInstaller: &probe.AgentInstaller{Stall: limits.Delivery},
 	}
 	var err error
-	set.Watch, err = watch.Start(ctx, target.Config, set.Namespace(), set.Patience())
+	set.Watch, err = watch.Start(ctx, target.Config, set.Namespace(), set.APIRetry())
 	g.Expect(err).NotTo(HaveOccurred())
 	set.Layout = fixtures.NewLayout(set.Watch.Nodes(), cluster.Scope{}, 0)
 	b.Cleanup(func() { g.Expect(set.Close(context.Background())).To(Succeed()) })

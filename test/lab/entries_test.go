@@ -4,7 +4,6 @@ package lab_test
 
 import (
 	"net/http"
-	"os"
 	"os/exec"
 	"path/filepath"
 	"strings"
@@ -23,53 +22,6 @@ func inFolder(t *testing.T, lab labtest.Lab, dir string, env []string, argv ...s
 	cmd := exec.Command(argv[0], argv[1:]...)
 	cmd.Dir, cmd.Env = dir, append(lab.Command().Env, env...)
 	return labtest.Capture(t, cmd)
-}
-
-func TestEntryGoTestTakesTheFlagsOfWindowsJobs(t *testing.T) {
-	lab, g, reports := labtest.Shared(t), NewWithT(t), t.TempDir()
-	output := inFolder(t, lab, "../..", nil, "go", "test", "-count=1", "-v", "./e2e", "-run", "TestE2E", "-args",
-		"--kubeconfig="+lab.Kubeconfig(t), "--provider=azure", "--node-os-distro=windows", "--num-nodes=2", "--prepull-images=true",
-		"--report-dir="+reports, "--report-prefix=windows", `--ginkgo.focus=\[sig-windows\].*\[dns\]`, "--ginkgo.skip=headless")
-
-	g.Expect(output.Status).To(BeZero(), output.String)
-	g.Expect(output.Stdout).To(ContainSubstring("6 Passed"))
-	g.Expect(filepath.Join(reports, "junit_windows01.xml")).To(BeAnExistingFile())
-	g.Expect(labtest.ReadReport(t, reports).Specs).NotTo(ContainElement(HaveField("Stage", result.StageIngress)))
-}
-
-func TestEntryAnotherModuleBindsTheSpecsAndDiagnoses(t *testing.T) {
-	lab, g, module := labtest.Shared(t), NewWithT(t), t.TempDir()
-	root, _ := filepath.Abs("../..")
-	g.Expect(os.CopyFS(module, os.DirFS("testdata/consumer"))).To(Succeed())
-	// The consumer starts from our own requirements, so that it needs no download.
-	for _, name := range []string{"go.mod", "go.sum"} {
-		content, err := os.ReadFile(filepath.Join(root, name))
-		g.Expect(err).NotTo(HaveOccurred())
-		g.Expect(os.WriteFile(filepath.Join(module, name), content, 0o600)).To(Succeed())
-	}
-	const ours = "github.com/hybrid-e2e/hybrid-e2e"
-	env := []string{"GOWORK=off", "WORKLOAD_KUBECONFIG=" + lab.Kubeconfig(t)}
-	g.Expect(inFolder(t, lab, module, env, "go", "mod", "edit", "-module", "example.com/consumer", "-require", ours+"@v0.0.0", "-replace", ours+"="+root).Status).To(BeZero())
-	test := func() labtest.Output {
-		return inFolder(t, lab, module, env, "go", "test", "-count=1", "-v", ".", "-ginkgo.no-color", "-ginkgo.label-filter=own || (pod-to-pod && from-windows && !same-node)")
-	}
-
-	healthy := test()
-	g.Expect(healthy.Status).To(BeZero(), healthy.String)
-	g.Expect(healthy.Stdout).To(ContainSubstring("9 Passed"))
-
-	dropOn(t, lab, "windows-2", "udp dport 4789")
-	broken := test()
-	g.Expect(broken.Status).To(Equal(1), broken.String)
-	g.Expect(broken.Stdout).To(And(ContainSubstring("4 Failed"), ContainSubstring("windows-2 -> linux-1: timeout")))
-}
-
-func TestEntryMakeReadsARegularExpressionAsTyped(t *testing.T) {
-	lab, g, reports := labtest.Shared(t), NewWithT(t), t.TempDir()
-	const focus = `pod's name$|"none"`
-	output := inFolder(t, lab, "../..", nil, "make", "e2e", "FOCUS="+focus, "KUBECONFIG="+lab.Kubeconfig(t), "ARTIFACTS="+reports)
-	g.Expect(output.Status).To(BeZero(), output.String)
-	g.Expect(labtest.ReadReport(t, reports).Run).To(And(HaveField("Focus", focus), HaveField("Provider", "existing")))
 }
 
 func TestEntryTheLeastRoleIsEnoughAndLessIsListedUpFront(t *testing.T) {

@@ -8,6 +8,8 @@ import (
 	"strings"
 	"testing"
 
+	. "github.com/onsi/gomega"
+
 	"github.com/hybrid-e2e/hybrid-e2e/reports/result"
 	"github.com/hybrid-e2e/hybrid-e2e/test/lab/labtest"
 )
@@ -16,6 +18,7 @@ import (
 var beyondTheLab = specPatterns{
 	"path dual-stack .*windows.*",
 	"workloads .*",
+	"churn address-reuse .*",
 }
 
 // impatience shortens the waits that a run spends on specs that are meant to fail.
@@ -91,4 +94,11 @@ func TestFaultsHealedTheExtendedProfilePasses(t *testing.T) {
 	if slices.ContainsFunc(run.Report.Findings, func(finding result.Finding) bool { return finding.Severity != result.SeverityInfo }) {
 		t.Errorf("a healthy lab has the findings %v", findingIDs(run.Report.Findings))
 	}
+}
+
+// The lab's IPAM uses an address again soon enough only if its range is small.
+func TestFaultsOfASmallRangeLetAddressReusePass(t *testing.T) {
+	onlyIfSelected(t, "reused-address-dead")
+	run := injectUntilTheEnd(t, "few-addresses-left").Run(t, "--profile", "extended", "--focus", "at a deleted pod's address")
+	NewWithT(t).Expect(run.Report.Specs).To(HaveEach(HaveField("State", result.Passed)), run.String)
 }

@@ -62,9 +62,8 @@ END
 	lab.Shell(t, "kubectl create namespace team-b\n"+event("team-b", "Pod", "billing", "Failed to create pod sandbox: a customer lives at 1 Tenant Street")+
 		flannel+"run planted --image "+agnhostImage(t)+` --overrides '{"spec": {"nodeName": "linux-1", "terminationGracePeriodSeconds": 0}}' --env DB_PASSWORD=`+inAPod+" -- pause\n"+
 		event("kube-flannel", "Pod", "planted", message))
-	dropOn(t, lab, "windows-1", "udp dport 4789")
 
-	run := lab.Run(t, "--focus", `pod-to-pod\] TCP from linux to windows`, "--wait", "pod-path=3s", "--wait", "retry=3s", "--wait", "service=3s",
+	run := lab.Run(t, "--focus", `pod-to-pod\] TCP from linux to windows`,
 		"--outside", "exec:env API_TOKEN="+secret()+" "+labtest.Binary()+" lab exec outside --",
 		"--during", "DB_PASSWORD="+inACommand+`; echo "signed in with $DB_PASSWORD"; exit 1`)
 	ofRun := run.String() + allText(g, run.Dir)

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"slices"
 	"testing"
 
 	. "github.com/onsi/gomega"
@@ -64,28 +63,6 @@ func TestSurviveDeadLoadBalancersBesideNodesThatAnswer(t *testing.T) {
 	dropOn(t, lab, "outside", "tcp dport 80")
 	run := lab.Run(t, flags...)
 	g.Expect(run.Report.Verdict).To(Equal(result.VerdictFail), run.String)
-}
-
-func TestEntryGoTestIsRedWheneverTheBinaryIs(t *testing.T) {
-	lab, g := labtest.Shared(t), NewWithT(t)
-	suite, unreachable := filepath.Join(t.TempDir(), "e2e.test"), filepath.Join(t.TempDir(), "kubeconfig")
-	g.Expect(inFolder(t, lab, "../..", nil, "go", "test", "-c", "-o", suite, "./e2e").Status).To(BeZero())
-	lab.Shell(t, "kubectl config view --raw --flatten | sed 's#server: .*#server: https://127.0.0.1:1#' >"+unreachable)
-	named := []string{"--kubeconfig=" + lab.Kubeconfig(t), `--ginkgo.focus=loadbalancer\].*IIS is reached from outside`}
-	for name, flags := range map[string][]string{
-		"no cluster is named":    nil,
-		"an unreachable cluster": {"--kubeconfig=" + unreachable},
-		"a skip under --strict":  slices.Concat(named, []string{"--outside=none", "--strict"}),
-	} {
-		dir := t.TempDir()
-		output := inFolder(t, lab, dir, []string{"KUBECONFIG=" + lab.Kubeconfig(t)},
-			append([]string{suite, "-test.run=^TestE2E$", "--report-dir=" + dir, "--ginkgo.junit-report=ginkgo.xml"}, flags...)...)
-		g.Expect(output.Status).To(Equal(1), "%s: %s", name, output)
-		if flags != nil {
-			g.Expect(junitOf(g, dir)).NotTo(ContainSubstring(greenJUnit), name)
-			g.Expect(os.ReadFile(filepath.Join(dir, "ginkgo.xml"))).To(ContainSubstring("<failure"), name)
-		}
-	}
 }
 
 func TestSurviveAKillWithNoEarlierPassOnShow(t *testing.T) {

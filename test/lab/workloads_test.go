@@ -22,7 +22,7 @@ func TestTheAPIServerAcceptsWindowsOwnKindsOfPod(t *testing.T) {
 	lab.Shell(t, "kubectl apply -f testdata/windows-classes.yaml")
 	t.Cleanup(func() { lab.Shell(t, "kubectl delete --wait=false -f testdata/windows-classes.yaml") })
 	client, dryRun := lab.Cluster(t).Client, metav1.CreateOptions{DryRun: []string{metav1.DryRunAll}}
-	b := fixtures.Blueprint{RunID: "dry"}
+	b := fixtures.Manifests{RunID: "dry"}
 	object, err := client.CoreV1().Nodes().Get(t.Context(), "windows-1", metav1.GetOptions{})
 	if err != nil {
 		t.Fatal(err)

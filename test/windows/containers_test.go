@@ -33,20 +33,20 @@ func TestTheRealImagesRunOurPods(t *testing.T) {
 	}
 	build, err := strconv.Atoi(host[2])
 	require.OK(t, err)
-	node, blueprint := &fixtures.Node{Name: "runner", OS: result.Windows, Build: build}, fixtures.Blueprint{RunID: "docker"}
-	courier := &probe.Courier{Stall: time.Minute}
+	node, manifests := &fixtures.Node{Name: "runner", OS: result.Windows, Build: build}, fixtures.Manifests{RunID: "docker"}
+	installer := &probe.AgentInstaller{Stall: time.Minute}
 
-	client := start(t, blueprint.ClientPod(node, fixtures.Client))
-	installed, err := courier.Deliver(t.Context(), client, probe.Homes)
+	client := start(t, manifests.ClientPod(node, fixtures.Client))
+	installed, err := installer.Deliver(t.Context(), client, probe.Homes)
 	require.OK(t, err)
 	t.Logf("the agent is at %s", installed.Path)
-	vantage := probe.NewFleet(t.Context(), 1).Vantage(probe.Launch(client, installed.Path), probe.NewWindowsBudget())
+	vantage := probe.NewStreams(t.Context(), 1).Vantage(probe.Launch(client, installed.Path), probe.NewWindowsBudget())
 
 	t.Run("the backend becomes the agent and serves", func(t *testing.T) {
-		backend := start(t, blueprint.BackendPod(node, fixtures.Backend))
-		installed, err := courier.Deliver(t.Context(), backend, probe.Homes)
+		backend := start(t, manifests.BackendPod(node, fixtures.Backend))
+		installed, err := installer.Deliver(t.Context(), backend, probe.Homes)
 		require.OK(t, err)
-		require.OK(t, courier.Announce(t.Context(), backend, installed))
+		require.OK(t, installer.Announce(t.Context(), backend, installed))
 		web := backend.address(agent.HTTPPort)
 		await(t, vantage, agent.Request{Kind: agent.KindHTTP, Address: web, Path: "/"}, agent.OK, backend.pod)
 		await(t, vantage, agent.Request{Kind: agent.KindUDP, Address: backend.address(agent.UDPPort)}, agent.OK, backend.pod)
@@ -55,11 +55,11 @@ func TestTheRealImagesRunOurPods(t *testing.T) {
 		await(t, vantage, agent.Request{Kind: agent.KindConnect, Address: backend.address(1)}, agent.Refused, "")
 	})
 	t.Run("porter serves", func(t *testing.T) {
-		porter := start(t, blueprint.PorterPod(node, "porter"))
+		porter := start(t, manifests.PorterPod(node, "porter"))
 		await(t, vantage, agent.Request{Kind: agent.KindHTTP, Address: porter.address(agent.HTTPPort), Path: "/"}, agent.OK, porter.pod)
 	})
 	t.Run("IIS serves its pod's name", func(t *testing.T) {
-		pod, err := blueprint.IISPod(node)
+		pod, err := manifests.IISPod(node, fixtures.IIS)
 		require.OK(t, err)
 		iis := start(t, pod)
 		for _, path := range []string{pod.Spec.Containers[0].ReadinessProbe.HTTPGet.Path, "/", "/iis/"} {

@@ -3,44 +3,52 @@ package repolist
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
+	"net/http"
 	"os"
-	"path"
-	"sync"
+	"strings"
+	"time"
 
-	"k8s.io/kubernetes/test/utils/image"
+	"go.yaml.in/yaml/v3"
 
-	"github.com/hybrid-e2e/hybrid-e2e/e2e/internal/repolist/stash"
+	"github.com/hybrid-e2e/hybrid-e2e/internal/textfile"
 )
 
-// The framework keeps its list in a global.
-var loading sync.Mutex
-
-var stock = agnhostRepository()
-
-// The framework is initialised by now, and child processes should see the variable again.
-func init() {
-	if stash.Value != "" {
-		_ = os.Setenv(stash.Variable, stash.Value)
-	}
-}
-
-func agnhostRepository() string { return path.Dir(image.GetE2EImage(image.Agnhost)) }
+const (
+	agnhostRepository = "registry.k8s.io/e2e-test-images"
+	maxBytes          = 64 << 10
+)
 
 // Mirrors returns the mirrors that a file or URL names, or else that of KUBE_TEST_REPO_LIST.
-func Mirrors(source string) (mirrors map[string]string, err error) {
-	mirrors = map[string]string{}
-	if source = cmp.Or(source, os.Getenv(stash.Variable)); source == "" {
-		return mirrors, nil
+func Mirrors(source string) (map[string]string, error) {
+	if source = cmp.Or(source, os.Getenv("KUBE_TEST_REPO_LIST")); source == "" {
+		return map[string]string{}, nil
 	}
-	loading.Lock()
-	defer loading.Unlock()
-	defer func() {
-		if problem := recover(); problem != nil {
-			err = fmt.Errorf("reading the image repository list %s: %v", source, problem)
-		}
-	}()
-	image.Init(source)
-	mirrors[stock] = agnhostRepository()
-	return mirrors, nil
+	var list struct {
+		Agnhost string `yaml:"promoterE2eRegistry"`
+	}
+	text, err := read(source)
+	if err == nil {
+		err = yaml.Unmarshal(text, &list)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("reading the image repository list %s: %w", source, err)
+	}
+	return map[string]string{agnhostRepository: cmp.Or(list.Agnhost, agnhostRepository)}, nil
+}
+
+func read(source string) ([]byte, error) {
+	if !strings.HasPrefix(source, "https://") && !strings.HasPrefix(source, "http://") {
+		return textfile.Read(source, maxBytes)
+	}
+	response, err := (&http.Client{Timeout: time.Minute}).Get(source)
+	if err != nil {
+		return nil, err
+	}
+	defer response.Body.Close()
+	if response.StatusCode != http.StatusOK {
+		return nil, errors.New(response.Status)
+	}
+	return textfile.ReadAll(response.Body, maxBytes)
 }

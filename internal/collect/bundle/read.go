@@ -46,5 +46,8 @@ func ParseSnapshot(r io.Reader) (*diagnose.Snapshot, error) {
 	if err != nil {
 		return nil, fmt.Errorf("reading the bundle's %s: %w", SnapshotFile, err)
 	}
+	if snapshot.Run != nil {
+		migratePaths(snapshot.Run)
+	}
 	return snapshot, nil
 }

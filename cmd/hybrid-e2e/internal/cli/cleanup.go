@@ -17,6 +17,7 @@ import (
 	"github.com/hybrid-e2e/hybrid-e2e/infra/providers"
 	"github.com/hybrid-e2e/hybrid-e2e/internal/cluster"
 	"github.com/hybrid-e2e/hybrid-e2e/internal/exit"
+	"github.com/hybrid-e2e/hybrid-e2e/internal/runflags"
 	"github.com/hybrid-e2e/hybrid-e2e/internal/waits"
 )
 
@@ -62,7 +63,7 @@ The exit status is 2 if something was kept for want of a yes.`,
 		},
 	}
 	flags := cmd.Flags()
-	addKubeconfigFlags(flags, &kubeconfig.Path, &kubeconfig.Context)
+	runflags.AddKubeconfig(flags, &kubeconfig.Path, &kubeconfig.Context)
 	flags.StringVar(&provider, "provider", "existing", "existing, lab or azure")
 	flags.StringVar(&configFile, "config", "", "the provider's configuration `file`")
 	flags.BoolVar(&dryRun, "dry-run", false, "print what would be removed, and stop")

@@ -9,9 +9,11 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/hybrid-e2e/hybrid-e2e/e2e"
+	"github.com/hybrid-e2e/hybrid-e2e/internal/engine"
 	"github.com/hybrid-e2e/hybrid-e2e/internal/exit"
 	"github.com/hybrid-e2e/hybrid-e2e/internal/plaintext"
 	"github.com/hybrid-e2e/hybrid-e2e/internal/redact"
+	"github.com/hybrid-e2e/hybrid-e2e/internal/runflags"
 	"github.com/hybrid-e2e/hybrid-e2e/internal/waits"
 	"github.com/hybrid-e2e/hybrid-e2e/reports/result"
 	"github.com/hybrid-e2e/hybrid-e2e/suites"
@@ -47,18 +49,18 @@ func newListSpecsCommand() *cobra.Command {
 			if output != "text" && output != "json" {
 				return exit.Usage(fmt.Errorf("the output %q is neither text nor json", output))
 			}
-			defaultFilters(cmd, &options)
-			filter := suites.Filter{Profile: options.Profile, Focus: options.Focus, Skip: options.Skip, Labels: options.LabelFilter}
-			specs, err := filter.Select()
+			runflags.DefaultFilters(cmd.Flags(), &options)
+			filter := engine.Filter{Profile: options.Profile, Focus: options.Focus, Skip: options.Skip, Labels: options.LabelFilter}
+			specs, err := suites.All().Select(filter)
 			if err != nil {
 				return exit.Usage(err)
 			}
-			printWarnings(cmd, filter.Warnings())
+			printWarnings(cmd, suites.All().Warnings(filter))
 			var names []string
 			var listed []listedSpec
 			for _, spec := range specs {
 				entry := listedSpec{spec.Name(), spec.Profile.String(), spec.Stage, spec.Check, spec.Labels(), []string{}}
-				for _, prerequisite := range spec.Prerequisites() {
+				for _, prerequisite := range suites.All().Prerequisites(spec) {
 					entry.Prerequisites = append(entry.Prerequisites, prerequisite.Name())
 				}
 				names, listed = append(names, entry.Name), append(listed, entry)
@@ -72,7 +74,7 @@ func newListSpecsCommand() *cobra.Command {
 			return err
 		},
 	}
-	addFilterFlags(cmd.Flags(), &options)
+	runflags.AddFilters(cmd.Flags(), &options)
 	cmd.Flags().StringVarP(&output, "output", "o", "text", "text or json")
 	return cmd
 }
@@ -92,7 +94,7 @@ func newListImagesCommand() *cobra.Command {
 			return err
 		},
 	}
-	addImageFlags(cmd.Flags(), &images)
+	runflags.AddImages(cmd.Flags(), &images)
 	return cmd
 }
 

@@ -11,7 +11,9 @@ import (
 
 	"github.com/hybrid-e2e/hybrid-e2e/e2e"
 	"github.com/hybrid-e2e/hybrid-e2e/infra/providers"
+	"github.com/hybrid-e2e/hybrid-e2e/internal/engine"
 	"github.com/hybrid-e2e/hybrid-e2e/internal/qualify"
+	"github.com/hybrid-e2e/hybrid-e2e/internal/runflags"
 	"github.com/hybrid-e2e/hybrid-e2e/reports"
 	"github.com/hybrid-e2e/hybrid-e2e/suites"
 )
@@ -39,7 +41,7 @@ func (f *qualifyFlags) add(cmd *cobra.Command) {
 	flags.StringSliceVar(&f.matrix.Kubernetes, "kubernetes-versions", nil, "cross them with these `versions` of Kubernetes")
 	flags.StringSliceVar(&f.matrix.Windows, "windows-versions", nil, "cross them with these `versions` of Windows Server")
 	flags.StringArrayVar(&f.manifests, "manifest", nil, "install a version from a local manifest, as `version=file`; repeat it for each file")
-	flags.Var(textPairs(&f.matrix.Registries), "registry", "pull a version's images from another registry, as `version=registry`")
+	flags.Var(runflags.TextPairs(&f.matrix.Registries), "registry", "pull a version's images from another registry, as `version=registry`")
 	flags.StringSliceVar(&f.notApplicable, "not-applicable", nil, "excuse the specs that are skipped for lack of these `capabilities`; the table says so")
 
 	flags.String("profile", "extended", "extended, or disruptive; core never qualifies")
@@ -66,8 +68,8 @@ func (f *qualifyFlags) options(cmd *cobra.Command, afterDash []string) (options 
 		return options, err
 	}
 	for _, capability := range f.notApplicable {
-		if !slices.Contains(suites.Requirable, capability) {
-			return options, fmt.Errorf("--not-applicable %q is not a capability: choose from %s", capability, strings.Join(suites.Requirable, ", "))
+		if !slices.Contains(engine.Requirable, capability) {
+			return options, fmt.Errorf("--not-applicable %q is not a capability: choose from %s", capability, strings.Join(engine.Requirable, ", "))
 		}
 	}
 	process := qualify.Process{Output: cmd.ErrOrStderr()}
@@ -117,7 +119,7 @@ func flagsForRun(cmd *cobra.Command, afterDash []string) ([]string, error) {
 
 	var options e2e.Options
 	run := &cobra.Command{}
-	addRunFlags(run.Flags(), &options)
+	runflags.Add(run.Flags(), &options)
 	if err := run.Flags().Parse(append([]string{"--profile=extended"}, args...)); err != nil {
 		return nil, fmt.Errorf("in the flags for run: %w", err)
 	}
@@ -129,7 +131,7 @@ func flagsForRun(cmd *cobra.Command, afterDash []string) ([]string, error) {
 			return nil, fmt.Errorf("--%s cannot be handed to run: qualify sets it", name)
 		}
 	}
-	defaultFilters(run, &options)
-	_, err := suites.Filter{Profile: options.Profile, Focus: options.Focus, Skip: options.Skip, Labels: options.LabelFilter}.Select()
+	runflags.DefaultFilters(run.Flags(), &options)
+	_, err := suites.All().Select(engine.Filter{Profile: options.Profile, Focus: options.Focus, Skip: options.Skip, Labels: options.LabelFilter})
 	return args, err
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/hybrid-e2e/hybrid-e2e/e2e"
 	"github.com/hybrid-e2e/hybrid-e2e/internal/exit"
+	"github.com/hybrid-e2e/hybrid-e2e/internal/runflags"
 	"github.com/hybrid-e2e/hybrid-e2e/reports"
 	"github.com/hybrid-e2e/hybrid-e2e/reports/result"
 )
@@ -31,7 +32,7 @@ Exit status: 0 pass or partial; 1 fail; 2 bad usage or input; 3 could not run or
 			return cobra.NoArgs(cmd, args)
 		},
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			defaultFilters(cmd, &options)
+			runflags.DefaultFilters(cmd.Flags(), &options)
 			options.ReportDir = reports.DefaultDir(options.ReportDir)
 			options.Progress, options.Summary = cmd.ErrOrStderr(), cmd.OutOrStdout()
 			options.Confirm = consent(cmd, yes, "Go ahead?")
@@ -47,7 +48,7 @@ Exit status: 0 pass or partial; 1 fail; 2 bad usage or input; 3 could not run or
 			return exit.With(exit.Status(refusal), err)
 		},
 	}
-	addRunFlags(cmd.Flags(), &options)
-	cmd.Flags().BoolVarP(&yes, "yes", "y", false, "do not ask before creating anything; restarts on an existing cluster need it where there is no terminal")
+	runflags.Add(cmd.Flags(), &options)
+	cmd.Flags().BoolVarP(&yes, "yes", "y", false, runflags.YesUsage)
 	return cmd
 }

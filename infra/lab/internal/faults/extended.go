@@ -64,15 +64,14 @@ func ofChurn() []Fault {
 		steps:    []step{nftables(everyNode, file("first-backend.nft"))},
 	}, {
 		Name:     "reused-address-dead",
-		Summary:  "every node drops the packets of a pod that has an earlier pod's address",
+		Summary:  "each node has six addresses for new pods, and drops the packets of a pod that has an earlier pod's address",
 		Findings: []string{"reused-address-fails"},
-		steps:    []step{nftables(everyNode, file("first-owner.nft"))},
+		steps:    []step{sixAddresses(), nftables(everyNode, file("first-owner.nft"))},
 	}, {
 		Name:     "few-addresses-left",
 		Summary:  "each node has only six addresses for new pods",
 		Findings: []string{"ipam-exhausted"},
-		steps: []step{cniConfig(everyNode,
-			bridgeWith(`{"type": "host-local", "subnet": "{{.PodCIDR .Node}}", "rangeStart": "{{.PodNet}}.249", "rangeEnd": "{{.PodNet}}.254"}`))},
+		steps:    []step{sixAddresses()},
 	}, {
 		Name:     "service-rules-run-out",
 		Summary:  "windows-1 can serve only 60 ClusterIPs",
@@ -107,4 +106,9 @@ func ofOtherPaths() []Fault {
 			fromPods + "ip daddr " + layout.ServiceCIDR + " tcp dport 30000-32767 drop",
 		}, "\n"))},
 	}}
+}
+
+func sixAddresses() step {
+	return cniConfig(everyNode,
+		bridgeWith(`{"type": "host-local", "subnet": "{{.PodCIDR .Node}}", "rangeStart": "{{.PodNet}}.249", "rangeEnd": "{{.PodNet}}.254"}`))
 }

@@ -5,6 +5,7 @@ import (
 	"context"
 	"crypto/rand"
 	"embed"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -15,12 +16,12 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
-	"k8s.io/apimachinery/pkg/util/wait"
 	"sigs.k8s.io/e2e-framework/klient/decoder"
 
 	"github.com/hybrid-e2e/hybrid-e2e/infra/lab/internal/images"
 	"github.com/hybrid-e2e/hybrid-e2e/infra/lab/internal/layout"
 	"github.com/hybrid-e2e/hybrid-e2e/internal/cluster"
+	"github.com/hybrid-e2e/hybrid-e2e/internal/retry"
 )
 
 //go:embed manifests
@@ -66,7 +67,12 @@ func Install(ctx context.Context, c *cluster.Cluster, dir layout.Dir, shape layo
 
 // Until polls until done, or until ctx ends.
 func Until(ctx context.Context, what string, done func(context.Context) bool) error {
-	err := wait.PollUntilContextCancel(ctx, 200*time.Millisecond, true, func(ctx context.Context) (bool, error) { return done(ctx), nil })
+	err := retry.Until(ctx, 200*time.Millisecond, func() error {
+		if !done(ctx) {
+			return errors.New("not ready")
+		}
+		return nil
+	})
 	if err != nil {
 		return fmt.Errorf("waiting for %s: %w", what, err)
 	}

@@ -14,10 +14,6 @@ version=$(sed -n 's/.*"cniVersion": *"\([^"]*\)".*/\1/p')
 . /run/flannel/subnet.env
 read -r ipv6_subnet </etc/cni/ipv6-subnet
 ipv6_range=${ipv6_subnet:+', [{"subnet": "'$ipv6_subnet'"}]'}
-# host-local goes round its whole range before it uses an address again. Pods that wait for that get the lowest free one.
-case $CNI_COMMAND:$CNI_ARGS in
-ADD:*K8S_POD_NAME=address-reuse-*) rm -f /var/lib/cni/networks/cbr0/last_reserved_ip.0 ;;
-esac
 result=$(
 	/opt/cni/bin/bridge <<EOF
 {

@@ -1,0 +1,104 @@
+package e2e_test
+
+import (
+	"errors"
+	"flag"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/spf13/pflag"
+	"k8s.io/kubernetes/test/e2e/framework"
+
+	"github.com/hybrid-e2e/hybrid-e2e/e2e"
+	"github.com/hybrid-e2e/hybrid-e2e/internal/runflags"
+)
+
+const ignored = "accepted, as by Kubernetes' e2e.test, and ignored"
+
+var (
+	// honoured are the flags of Kubernetes' framework that have an effect, besides those that `hybrid-e2e run` has too.
+	honoured = []string{"provider", "non-blocking-taints", "list-tests", "list-labels", "list-images"}
+	// Kubernetes' e2e.test declares these outside the framework.
+	otherSwitches = []string{"list-conformance-tests", "logtostderr", "alsologtostderr"}
+	otherValues   = []string{"v", "vmodule", "enabled-volume-drivers", "storage.testdriver", "storage.migratedPlugins"}
+)
+
+// suiteFlags are those of `hybrid-e2e run`, and those of Kubernetes' e2e.test so that a job can swap the binaries.
+type suiteFlags struct {
+	options      e2e.Options
+	ofRun        *pflag.FlagSet
+	yes, version bool
+}
+
+func (f *suiteFlags) register() {
+	upstream := flag.NewFlagSet("", flag.PanicOnError)
+	framework.RegisterCommonFlags(upstream)
+	framework.RegisterClusterFlags(upstream)
+	for _, name := range otherSwitches {
+		upstream.Bool(name, false, "")
+	}
+	for _, name := range otherValues {
+		upstream.String(name, "", "")
+	}
+
+	f.ofRun = pflag.NewFlagSet("", pflag.PanicOnError)
+	runflags.Add(f.ofRun, &f.options)
+	f.ofRun.VisitAll(func(ours *pflag.Flag) {
+		// Upstream, --provider is the cloud of an existing cluster.
+		flag.Var(ours.Value, strings.Replace(ours.Name, "provider", "create-cluster", 1), ours.Usage)
+	})
+	flag.BoolVar(&f.yes, "yes", false, runflags.YesUsage)
+	flag.BoolVar(&f.version, "version", false, "print the version")
+	upstream.Lookup("provider").Usage = "lab, or the cloud of an existing cluster, such as azure or skeleton"
+	upstream.Lookup("non-blocking-taints").Usage = "as --tolerate"
+	upstream.VisitAll(func(theirs *flag.Flag) {
+		if !slices.Contains(honoured, theirs.Name) {
+			theirs.Usage = ignored
+		}
+		if flag.Lookup(theirs.Name) == nil {
+			flag.Var(theirs.Value, theirs.Name, theirs.Usage)
+		}
+	})
+}
+
+func isGiven(name string) (given bool) {
+	flag.Visit(func(f *flag.Flag) { given = given || f.Name == name })
+	return given
+}
+
+func isTrue(name string) bool { return flag.Lookup(name).Value.String() == "true" }
+
+func (f *suiteFlags) namesCluster() bool {
+	return slices.ContainsFunc([]string{"kubeconfig", "context", "provider", "create-cluster"}, isGiven)
+}
+
+func (f *suiteFlags) lists() bool {
+	return slices.ContainsFunc([]string{"list-tests", "list-labels", "list-images"}, isTrue)
+}
+
+func (f *suiteFlags) check(ginkgoDryRun bool) error {
+	switch {
+	case flag.NArg() > 0:
+		return fmt.Errorf("%q is not a flag: write a switch's value as --strict=false", flag.Arg(0))
+	case f.options.Repeat < 1:
+		return errors.New("--repeat must be at least 1")
+	case !f.namesCluster() && !ginkgoDryRun:
+		return errors.New("no cluster was named: pass --kubeconfig=FILE, or --provider=lab; after -args, if this is `go test`")
+	}
+	return nil
+}
+
+func (f *suiteFlags) runOptions() e2e.Options {
+	for _, name := range []string{"focus", "skip"} {
+		f.ofRun.Lookup(name).Changed = isGiven(name) || isGiven("ginkgo."+name)
+	}
+	runflags.DefaultFilters(f.ofRun, &f.options)
+	if framework.TestContext.Provider == "lab" {
+		f.options.Provider = "lab"
+	}
+	if isGiven("non-blocking-taints") {
+		f.options.Tolerate = append(f.options.Tolerate, strings.Split(framework.TestContext.NonblockingTaints, ",")...)
+	}
+	return f.options
+}

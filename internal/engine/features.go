@@ -1,0 +1,85 @@
+package engine
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/hybrid-e2e/hybrid-e2e/reports/result"
+)
+
+// The features, as --feature and --require spell them.
+const (
+	FeatureDSR           = "dsr"
+	FeatureDualStack     = "dual-stack"
+	FeatureNetworkPolicy = "network-policy"
+	FeatureHostPort      = "host-port"
+	FeatureInternalLocal = "internal-traffic-policy"
+	FeatureAddressReuse  = "address-reuse"
+)
+
+// Feature is something that a cluster may have, and that its API does not show for certain.
+type Feature struct {
+	Name string
+	// Means says what it is to have the feature, and Undeclared what a run does if nobody says.
+	Means, Undeclared string
+}
+
+// KnownFeatures lists what can be declared.
+var KnownFeatures = []Feature{
+	{FeatureDSR, "kube-proxy on Windows runs with --enable-dsr", "absent"},
+	{FeatureDualStack, "pods and Services get an address of each family", "present if pods have both"},
+	{FeatureNetworkPolicy, "an engine enforces NetworkPolicy", "present if a known engine runs"},
+	{FeatureHostPort, "the CNI maps host ports", "present on Linux, not tried on Windows"},
+	{FeatureInternalLocal, "kube-proxy honours internalTrafficPolicy Local", "present on Linux, not tried on Windows"},
+	{FeatureAddressReuse, "the IPAM gives out a freed address again within 512 pods, which a run may then start", "present if it does so within 8"},
+}
+
+// FeatureNames returns the names of KnownFeatures.
+func FeatureNames() []string {
+	var names []string
+	for _, feature := range KnownFeatures {
+		names = append(names, feature.Name)
+	}
+	return names
+}
+
+// Features holds those that were declared present or absent.
+type Features map[string]bool
+
+// Validate refuses a name that is not known.
+func (f Features) Validate() error {
+	for _, name := range slices.Sorted(maps.Keys(f)) {
+		if !slices.Contains(FeatureNames(), name) {
+			return fmt.Errorf("there is no feature %q: choose among %s", name, strings.Join(FeatureNames(), ", "))
+		}
+	}
+	return nil
+}
+
+// Over returns these declarations, and those of defaults on which they are silent.
+func (f Features) Over(defaults map[string]bool) Features {
+	merged := Features{}
+	maps.Copy(merged, defaults)
+	maps.Copy(merged, f)
+	return merged
+}
+
+// NeedFeature follows the declaration. Without one it asks undetected, which returns why the feature seems absent, or "".
+func NeedFeature(name string, undetected func(*Env) string) Need {
+	return Need{name, result.SkipLacking, func(env *Env) string {
+		if present, declared := env.Features[name]; declared {
+			return Unless(present, "the feature "+name+" is declared absent")
+		}
+		if reason := undetected(env); reason != "" {
+			return fmt.Sprintf("%s: if the cluster has it, pass --feature %s=true", reason, name)
+		}
+		return ""
+	}}
+}
+
+// AssumePresent is for a feature that is tried unless it is declared absent.
+func AssumePresent(*Env) string { return "" }
+
+var NeedDSR = NeedFeature(FeatureDSR, func(*Env) string { return "Windows needs Direct Server Return for this, which the API does not show" })

@@ -1,0 +1,84 @@
+package engine
+
+import (
+	"context"
+	"slices"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/hybrid-e2e/hybrid-e2e/fixtures"
+	"github.com/hybrid-e2e/hybrid-e2e/reports/result"
+)
+
+// Paths is paths that go through the same changes of the cluster. One that fails a step takes no further part.
+type Paths []*Path
+
+// EachInSteps is Each for paths that take their steps at the same time. It does not call try if all are blocked.
+func (t *T) EachInSteps(ctx context.Context, routes []Route, try func(Paths)) {
+	paths := Paths(t.Begin(routes))
+	if unblocked := paths.Where(func(p *Path) bool { return p.Result.Outcome != result.PathBlocked }); len(unblocked) > 0 {
+		for _, path := range unblocked {
+			path.Pass()
+		}
+		try(unblocked)
+	}
+	t.record(ctx, paths)
+}
+
+func (c Paths) Where(keep func(*Path) bool) Paths {
+	return slices.DeleteFunc(slices.Clone(c), func(p *Path) bool { return !keep(p) })
+}
+
+// Step takes the paths that are still sound, side by side.
+func (c Paths) Step(take func(*Path)) {
+	var group errgroup.Group
+	group.SetLimit(parallelPaths)
+	for _, path := range c.Where((*Path).OK) {
+		group.Go(func() error {
+			path.try(func(p *Path) { p.keepSlowest(take) })
+			return nil
+		})
+	}
+	_ = group.Wait()
+}
+
+// keepSlowest takes a step, and leaves the path with the timing of its slowest step so far.
+func (p *Path) keepSlowest(take func(*Path)) {
+	earlier, wasLate := p.Result.FirstSuccessSeconds, p.Result.Late
+	p.Result.FirstSuccessSeconds = nil
+	take(p)
+	if latest := p.Result.FirstSuccessSeconds; latest == nil || earlier != nil && *earlier > *latest {
+		p.Result.FirstSuccessSeconds = earlier
+	}
+	p.Result.Late = p.Result.Late || wasLate
+}
+
+// NoError ends the paths that are still sound if there is an error, and tells whether there was none.
+func (c Paths) NoError(err error) bool {
+	if err != nil {
+		c.Step(func(p *Path) { p.Error(err) })
+	}
+	return err == nil
+}
+
+func (c Paths) Block(reason string) {
+	c.Step(func(p *Path) { p.Conclude(result.PathBlocked, reason) })
+}
+
+// NoteStep says, of a path that has just failed, at which step that was.
+func (p *Path) NoteStep(moment string) {
+	if !p.OK() {
+		p.Result.Detail = moment + ": " + p.Result.Detail
+	}
+}
+
+// InNamespace has the path await, and probe from, the pods of the given namespace.
+func (p *Path) InNamespace(set *fixtures.Set, do func(*Path)) {
+	view := *p
+	view.T = &T{Env: &Env{Set: set, Progress: p.T.Progress, Recognise: p.T.Recognise}, Spec: p.T.Spec, Alerted: p.T.Alerted, DeadlineStart: p.T.DeadlineStart, ChangesCluster: p.T.ChangesCluster}
+	do(&view)
+	p.Probed = view.Probed
+	for _, warning := range view.T.Outcome.Warnings {
+		p.T.Warn(warning)
+	}
+}

@@ -1,0 +1,131 @@
+package engine
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"net"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"al.essio.dev/pkg/shellescape"
+
+	"github.com/hybrid-e2e/hybrid-e2e/fixtures"
+	"github.com/hybrid-e2e/hybrid-e2e/internal/agent"
+	"github.com/hybrid-e2e/hybrid-e2e/internal/probe"
+	"github.com/hybrid-e2e/hybrid-e2e/internal/retry"
+	"github.com/hybrid-e2e/hybrid-e2e/reports/result"
+)
+
+func Request(kind agent.Kind, host string, port int) agent.Request {
+	return agent.Request{Kind: kind, Address: net.JoinHostPort(host, strconv.Itoa(port))}
+}
+
+// Reach converges on the given pod answering the request.
+func (p *Path) Reach(ctx context.Context, limit time.Duration, request agent.Request, pod string) {
+	p.Backend = pod
+	p.Expect(ctx, limit, request, AnsweredBy(pod))
+}
+
+// Expect converges on the request getting a response that judge accepts.
+func (p *Path) Expect(ctx context.Context, limit time.Duration, request agent.Request, judge Judge) {
+	p.Converge(ctx, limit, func(ctx context.Context) probe.Observation { return judge(p.Send(ctx, request)) })
+}
+
+// Converge repeats attempt until the path converges or limit, counted from when the fixtures were ready, has passed.
+func (p *Path) Converge(ctx context.Context, limit time.Duration, attempt func(context.Context) probe.Observation) {
+	prober, err := p.prober(ctx)
+	if err != nil {
+		p.Error(err)
+		return
+	}
+	defer prober.Hold()()
+	probe.Converge(ctx, p.T.window(limit), p.Result, attempt)
+}
+
+// Send probes once from the path's source, and concludes nothing.
+func (p *Path) Send(ctx context.Context, request agent.Request) agent.Response {
+	prober, err := p.prober(ctx)
+	if err != nil {
+		return agent.Response{Outcome: agent.CouldNotProbe, Detail: err.Error()}
+	}
+	p.describe(prober, request)
+	return p.T.send(ctx, prober, request, *p.Result)
+}
+
+// SendWithRetry is Send, repeated only for as long as the harness cannot probe.
+func (p *Path) SendWithRetry(ctx context.Context, request agent.Request) agent.Response {
+	var response agent.Response
+	p.T.RetryWhile(ctx, p.T.Waits.Reconnect, func() bool {
+		p.Result.Attempts++
+		response = p.Send(ctx, request)
+		return response.Outcome == agent.CouldNotProbe
+	})
+	return response
+}
+
+var errNotYet = errors.New("not yet")
+
+// RetryWhile calls attempt at every pause, for as long as that returns true and the limit has not passed.
+func (t *T) RetryWhile(ctx context.Context, limit time.Duration, attempt func() (again bool)) {
+	_ = retry.For(ctx, limit, t.Waits.Pause, func() error {
+		if attempt() {
+			return errNotYet
+		}
+		return nil
+	})
+}
+
+func (t *T) send(ctx context.Context, prober *fixtures.Prober, request agent.Request, path result.Path) agent.Response {
+	t.probed.Store(true)
+	if strings.HasPrefix(request.Address, ":") {
+		return agent.Response{Outcome: agent.CouldNotProbe, Detail: "the target was evicted or deleted, or has no address"}
+	}
+	request.Timeout = cmp.Or(request.Timeout, t.Waits.Probe)
+	response := prober.Probe(ctx, request)
+	t.noteError(Ends(path), response.Detail)
+	// A handshake of a second means that a SYN was lost and sent again.
+	if response.Outcome == agent.OK && response.Connect >= time.Second && !t.ChangesCluster {
+		t.Warn(Ends(path) + ": a TCP handshake took over a second, which suggests lost packets")
+	}
+	return response
+}
+
+// describe records what was probed, and how to do so by hand.
+func (p *Path) describe(prober *fixtures.Prober, request agent.Request) {
+	p.Probed = true
+	p.Result.Target = cmp.Or(request.Address, request.Host)
+	if request.Address != "" && request.Host != "" {
+		p.Result.Target = request.Host + request.Path + " at " + request.Address
+	}
+	argument, _ := json.Marshal(request)
+	switch {
+	case request.CA != "":
+		p.Result.Repeat = shellescape.QuoteCommand(slices.Concat(prober.Via, []string{
+			"curl", "--noproxy", "*", "--insecure", "--verbose", "--connect-to", "::" + request.Address, "https://" + request.Host + request.Path,
+		}))
+	case prober.Command != nil:
+		p.Result.Repeat = shellescape.QuoteCommand(slices.Concat(prober.Command, []string{"probe", string(argument)}))
+	case request.Kind == agent.KindHTTP:
+		p.Result.Repeat = shellescape.QuoteCommand(slices.Concat(prober.Via, []string{
+			"curl", "--noproxy", "*", "-H", "Host:" + cmp.Or(request.Host, request.Address), "http://" + request.Address + request.Path,
+		}))
+	}
+}
+
+func (p *Path) prober(ctx context.Context) (*fixtures.Prober, error) {
+	if p.Source == nil {
+		return p.T.Outside(ctx)
+	}
+	if prober := p.T.Prober(p.Source.Pod(cmp.Or(p.Prober, fixtures.Client))); prober != nil {
+		return prober, nil
+	}
+	return nil, errors.New("no agent was started on " + p.Source.Name)
+}
+
+func (t *T) window(limit time.Duration) probe.Window {
+	return probe.Window{Opened: t.DeadlineStart, Limit: limit, Late: t.Waits.Late, Pause: t.Waits.Pause, Reconnect: t.Waits.Reconnect}
+}

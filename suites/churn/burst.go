@@ -1,0 +1,76 @@
+package churn
+
+import (
+	"context"
+	"fmt"
+	"math"
+	"slices"
+	"sync"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/hybrid-e2e/hybrid-e2e/fixtures"
+	"github.com/hybrid-e2e/hybrid-e2e/internal/agent"
+	. "github.com/hybrid-e2e/hybrid-e2e/internal/engine"
+	"github.com/hybrid-e2e/hybrid-e2e/reports/result"
+)
+
+// These specs are serial: they measure time, and would slow others down.
+const (
+	burstPods    = 10
+	serviceCount = 100
+)
+
+func sandboxBurst(d Direction) *Spec {
+	return Spec{
+		Key: KeyOf(result.StageChurn, result.CheckSandboxBurst, d), Title: fmt.Sprintf("a burst of sandboxes on one %s node", d.To), Profile: Extended,
+		Serial: true, Announce: fmt.Sprintf("start up to %d pods at once on one node of each system", burstPods), After: TCP.PodPathWorks(Within(d.To)),
+	}.WithPods(WithinOneNode, func(ctx context.Context, s *Steps) {
+		started, pods := time.Now(), s.CreatePods(ctx, s.Replicas(burstSize(s))...)
+		s.Step(ctx, "sandboxes", func(p *Path) { timeSandboxes(ctx, p, started, pods) })
+		s.AwaitServing(ctx, s.Node, pods...)
+		// Two pods that were given one address cannot both answer at it.
+		s.Step(ctx, "traffic", func(p *Path) {
+			for _, pod := range pods {
+				if p.Reach(ctx, s.Waits.PodPath, Request(agent.KindHTTP, s.PodIP(pod), agent.HTTPPort), pod); !p.OK() {
+					return
+				}
+			}
+		})
+	})
+}
+
+// burstSize leaves two thirds of a small node to others.
+func burstSize(s *Steps) int {
+	if node := s.Watch.Node(s.Node.Name); node != nil {
+		return max(2, min(burstPods, int(node.Status.Allocatable.Pods().Value())/3))
+	}
+	return burstPods
+}
+
+func timeSandboxes(ctx context.Context, p *Path, started time.Time, pods []string) {
+	timing, stop := context.WithCancel(ctx)
+	defer stop()
+	times := make([]time.Duration, len(pods))
+	var timers sync.WaitGroup
+	for i, pod := range pods {
+		timers.Go(func() {
+			// AwaitPods below reports any error.
+			_, _ = p.T.AwaitPod(timing, pod, fixtures.Sandboxed, func(*corev1.Pod, string) bool { return false })
+			times[i] = time.Since(started)
+		})
+	}
+	if !p.AwaitPods(ctx, fixtures.Sandboxed, pods...) {
+		return
+	}
+	timers.Wait()
+	for name, percent := range map[string]int{result.MetricBurstMedian: 50, result.MetricBurstP90: 90, result.MetricBurstMax: 100} {
+		p.T.Measure(result.Metric{Name: name, Node: p.Target.Name, Value: percentile(times, percent).Round(time.Millisecond).Seconds(), Unit: result.Seconds})
+	}
+}
+
+// percentile is by nearest rank.
+func percentile(times []time.Duration, percent int) time.Duration {
+	return slices.Sorted(slices.Values(times))[int(math.Ceil(float64(percent*len(times))/100))-1]
+}
