@@ -21,7 +21,7 @@ var (
 	honoured = []string{"provider", "non-blocking-taints", "list-tests", "list-labels", "list-images"}
 	// Kubernetes' e2e.test declares these outside the framework.
 	otherSwitches = []string{"list-conformance-tests", "logtostderr", "alsologtostderr"}
-	otherValues   = []string{"v", "vmodule", "enabled-volume-drivers", "storage.testdriver", "storage.migratedPlugins"}
+	otherValues   = []string{"v", "vmodule", "storage.testdriver", "storage.migratedPlugins"}
 )
 
 // suiteFlags are those of `hybrid-e2e run`, and those of Kubernetes' e2e.test so that a job can swap the binaries.

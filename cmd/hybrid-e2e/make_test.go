@@ -16,7 +16,7 @@ func makeE2E(t *testing.T, env []string, args ...string) (string, error) {
 	dir := t.TempDir()
 	root, _ := filepath.Abs("../..")
 	setUp := exec.Command("sh", "-ec", `cp -r "$0/Makefile" "$0/hack" .; mkdir bin fake
-		printf '#!/bin/sh\nprintf "<%%s>" "$@"\n' >bin/hybrid-e2e; printf '#!/bin/sh\n' >fake/go; chmod +x bin/* fake/*`, root)
+		printf '#!/bin/sh\nprintf "<%%s>" "$@"\n' >bin/e2e.test; printf '#!/bin/sh\n' >fake/go; chmod +x bin/* fake/*`, root)
 	setUp.Dir = dir
 	if output, err := setUp.CombinedOutput(); err != nil {
 		t.Fatalf("%v: %s", err, output)
@@ -32,7 +32,7 @@ func TestMakeE2EChoosesTheCluster(t *testing.T) {
 		env, args []string
 		want      string
 	}{
-		{nil, []string{"FOCUS=windows"}, "<run><--provider><lab><--focus><windows>"},
+		{nil, []string{"FOCUS=windows"}, "<--create-cluster><lab><--focus><windows>"},
 		{nil, []string{"KUBECONFIG=my config", "PROFILE=extended"}, "<existing><--kubeconfig><my config><--profile><extended>"},
 		{[]string{"KUBECONFIG=/prod"}, []string{"PROVIDER=lab", "ARTIFACTS=out"}, "<lab><--report-dir><out>"},
 		{nil, []string{`SKIP=pod's name$|"a" $(b) ` + "`c`"}, `<--skip><pod's name$|"a" $(b) ` + "`c`>"},
@@ -46,7 +46,7 @@ func TestMakeE2EChoosesTheCluster(t *testing.T) {
 func TestMakeE2EStopsWhenOnlyTheEnvironmentNamesACluster(t *testing.T) {
 	for _, variable := range []string{"KUBECONFIG=/prod", "JOB_NAME=periodic"} {
 		output, err := makeE2E(t, []string{variable})
-		if err == nil || strings.Contains(output, "<run>") || !strings.Contains(output, "PROVIDER=existing") || !strings.Contains(output, "PROVIDER=lab") {
+		if err == nil || strings.Contains(output, "<--create-cluster>") || !strings.Contains(output, "PROVIDER=existing") || !strings.Contains(output, "PROVIDER=lab") {
 			t.Errorf("%s: %v: %s", variable, err, output)
 		}
 	}

@@ -138,6 +138,9 @@ func (d *diagnosis) reportUnprobed(spec *result.Spec) {
 		}
 	}
 	found.quote(spec.Name, "%s", detail)
+	if len(found.Nodes) == 0 && slices.ContainsFunc(spec.Paths, func(path result.Path) bool { return path.From == result.Outside }) {
+		found.fixWith("Check that the outside host may reach these addresses, or name another with --outside.")
+	}
 }
 
 // corePatterns has the checks of the core profile whose pattern does not depend on how they failed.

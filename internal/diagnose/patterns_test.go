@@ -144,7 +144,7 @@ func TestPatterns(t *testing.T) {
 			func(t trial) bool { return t.is("loadbalancer") && t.To[0] == 'w' }},
 		{"loadbalancer-backend-missed error possible linux-1", "sends nothing from outside to node linux-1", result.Path{Outcome: result.WrongBackend},
 			func(t trial) bool { return t.is("loadbalancer") && t.To == "linux-1" }},
-		{"ingress-cannot-reach-backends error possible windows-1 windows-2", "Windows nodes", result.Path{Outcome: result.BadStatus, Detail: "status 504"},
+		{"ingress-cannot-reach-backends error possible windows-1 windows-2", "Windows nodes", result.Path{Outcome: result.BadStatus, HTTPStatus: 504, Detail: "status 504"},
 			func(t trial) bool { return t.is("ingress") && t.To[0] == 'w' }},
 		{"ingress-misroutes error possible windows-1 windows-2", "rules", result.Path{Outcome: result.BadStatus, Detail: "status 404"},
 			func(t trial) bool { return t.is("ingress") && t.To[0] == 'w' }},

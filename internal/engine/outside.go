@@ -15,8 +15,8 @@ import (
 // maxNodesTried is how many nodes of a subnet are asked before it counts as out of reach.
 const maxNodesTried = 3
 
-// sharedAddressSpace is RFC 6598's, which clouds use as a private range.
-var sharedAddressSpace = netip.MustParsePrefix("100.64.0.0/10")
+// privateInPractice are not routed on the internet either: clouds use RFC 6598's range, and labs that of RFC 2544.
+var privateInPractice = []netip.Prefix{netip.MustParsePrefix("100.64.0.0/10"), netip.MustParsePrefix("198.18.0.0/15")}
 
 // needsProofOfRoute is true of a spec from outside whose silence may only mean that the outside host has no route.
 // One that rests on another such spec runs only on paths that have answered.
@@ -131,7 +131,7 @@ func hostOf(address string) netip.Addr {
 // isPrivate takes a host name for public, unless it has the form that AWS or a private zone gives to an internal one.
 func isPrivate(address string) bool {
 	if ip := hostOf(address); ip.IsValid() {
-		return ip.IsPrivate() || !ip.IsGlobalUnicast() || sharedAddressSpace.Contains(ip)
+		return ip.IsPrivate() || !ip.IsGlobalUnicast() || slices.ContainsFunc(privateInPractice, func(p netip.Prefix) bool { return p.Contains(ip) })
 	}
 	name, _, _ := net.SplitHostPort(address)
 	return strings.HasPrefix(name, "internal-") || !strings.Contains(name, ".") ||

@@ -98,4 +98,9 @@ func TestEntryWithNoRoutePromisedSilenceFromOutsideIsASkip(t *testing.T) {
 	g.Expect(run.Report.Verdict).To(Equal(result.VerdictPartial), run.String)
 	g.Expect(run.Status).To(Equal(1))
 	g.Expect(run.Stderr).To(ContainSubstring("unreachable from here"))
+
+	// The outside host drops its packets to this address, which is public by its form.
+	public := lab.Run(t, "--focus", "a host rule reaches IIS", "--wait", "exposure=1s", "--ingress-address", "203.0.113.9", "--outside", "exec:"+labtest.Binary()+" lab exec outside --")
+	g.Expect(public.Status).To(Equal(3), public.String)
+	g.Expect(public.Stdout).To(ContainSubstring("--outside"))
 }

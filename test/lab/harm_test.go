@@ -6,6 +6,7 @@ import (
 	"net/http"
 	"os"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"syscall"
 	"testing"
@@ -114,8 +115,14 @@ func TestSurviveCleanupAndLabDownWhileARunIsSuspended(t *testing.T) {
 }
 
 func TestEntryLabNodesCannotWriteTheMachinesPrograms(t *testing.T) {
-	mounts := labtest.Shared(t).Must(t, "lab", "exec", "linux-1", "--", "cat", "/proc/self/mounts")
-	NewWithT(t).Expect(mounts).To(And(MatchRegexp(` /usr \S+ ro,`), Not(MatchRegexp(` /usr \S+ rw,`))))
+	labtest.Shared(t)
+	var mounts []string
+	for _, pid := range processesNaming("kubelet") {
+		// Only a node has a root of its own, in which the machine's folder is a mount.
+		text, _ := os.ReadFile("/proc/" + pid + "/mounts")
+		mounts = append(mounts, regexp.MustCompile(` /usr \S+ r.`).FindAllString(string(text), -1)...)
+	}
+	NewWithT(t).Expect(mounts).To(HaveEach(HaveSuffix(" ro")))
 }
 
 func TestEntryTheDocumentedSkipOpensNothing(t *testing.T) {
