@@ -1,6 +1,7 @@
 package e2e_test
 
 import (
+	"cmp"
 	"errors"
 	"flag"
 	"fmt"
@@ -29,6 +30,8 @@ type suiteFlags struct {
 	options      e2e.Options
 	ofRun        *pflag.FlagSet
 	yes, version bool
+	// mustPassRepeatedly is a setting of Ginkgo's for which that has no flag.
+	mustPassRepeatedly int
 }
 
 func (f *suiteFlags) register() {
@@ -49,6 +52,11 @@ func (f *suiteFlags) register() {
 		flag.Var(ours.Value, strings.Replace(ours.Name, "provider", "create-cluster", 1), ours.Usage)
 	})
 	flag.BoolVar(&f.yes, "yes", false, runflags.YesUsage)
+	for _, name := range []string{"must-pass-repeatedly", "ginkgo.must-pass-repeatedly"} {
+		if flag.Lookup(name) == nil {
+			flag.IntVar(&f.mustPassRepeatedly, name, 0, "as --repeat")
+		}
+	}
 	flag.BoolVar(&f.version, "version", false, "print the version")
 	upstream.Lookup("provider").Usage = "lab, or the cloud of an existing cluster, such as azure or skeleton"
 	upstream.Lookup("non-blocking-taints").Usage = "as --tolerate"
@@ -100,5 +108,6 @@ func (f *suiteFlags) runOptions() e2e.Options {
 	if isGiven("non-blocking-taints") {
 		f.options.Tolerate = append(f.options.Tolerate, strings.Split(framework.TestContext.NonblockingTaints, ",")...)
 	}
+	f.options.Repeat = cmp.Or(f.mustPassRepeatedly, f.options.Repeat)
 	return f.options
 }

@@ -37,7 +37,7 @@ type Service struct {
 func (f *Framework) CreatePod(ctx context.Context, node string, edits ...func(*corev1.Pod)) *Pod {
 	ginkgo.GinkgoHelper()
 	pod := f.newPod(node, "pod")
-	pod.start(ctx, f.env.PorterPod(pod.node, pod.role), edits)
+	pod.start(ctx, f.env.BackendPod(pod.node, pod.role), edits)
 	return pod
 }
 
@@ -94,6 +94,8 @@ func (p *Pod) start(ctx context.Context, manifest *corev1.Pod, edits []func(*cor
 	await(result.StageImage, result.CheckStarted, fixtures.Running)
 	if p.Name, p.Labels = name, manifest.Labels; p.isIIS {
 		await(result.StageIIS, result.CheckStarted, fixtures.Serving)
+	} else {
+		mustSucceed(f.env.StartServing(ctx, name))
 	}
 	if running := f.env.Watch.Pod(name); running != nil {
 		p.IP = running.Status.PodIP

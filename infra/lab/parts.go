@@ -37,8 +37,8 @@ type Parts struct {
 	standIns []netip.Addr
 }
 
-// Lend puts the lab's programs in dir, and starts nothing. Stand-ins will connect from the given addresses.
-func (l *Lab) Lend(ctx context.Context, dir string, standIns ...netip.Addr) (*Parts, error) {
+// ProvideParts puts the lab's programs in dir, and starts nothing. Stand-ins will connect from the given addresses.
+func (l *Lab) ProvideParts(ctx context.Context, dir string, standIns ...netip.Addr) (*Parts, error) {
 	shape := layout.Shape{Linux: 1, Windows: len(standIns), FlannelVersion: programs.DefaultFlannelVersion}
 	cache, err := cacheDir()
 	if err != nil {

@@ -73,7 +73,7 @@ func simulate(s *Snapshot, outcome result.Path, fault func(trial) bool, more ...
 			case dead[step.after+p.From+p.To]:
 				p.Outcome = result.PathBlocked
 			case fault(trial{step.check, p}):
-				p.Outcome, p.Detail, p.Late = outcome.Outcome, outcome.Detail, outcome.Late
+				p.Outcome, p.Detail, p.Late, p.HTTPStatus = outcome.Outcome, outcome.Detail, outcome.Late, outcome.HTTPStatus
 			}
 			if dead[step.check+p.From+p.To] = p.Outcome != result.OK; p.Outcome.Broken() {
 				spec.State = result.Failed
@@ -98,7 +98,7 @@ func TestPatterns(t *testing.T) {
 			func(t trial) bool { return overlay(t) && t.touches("windows-2") }},
 		{"node-traffic-fails error possible linux-1", "from other nodes to node linux-1", timeout,
 			func(t trial) bool { return overlay(t) && t.To == "linux-1" }},
-		{"node-pair-traffic-fails error possible linux-2 windows-1", "from node linux-2 to node windows-1. That holds for both such paths", timeout,
+		{"node-pair-traffic-fails error possible linux-2 windows-1", "from node linux-2 to node windows-1. Both of these paths fail", timeout,
 			func(t trial) bool { return overlay(t) && t.From == "linux-2" && t.To == "windows-1" }},
 		{"node-pair-traffic-fails error possible linux-2 windows-1", "between node", timeout,
 			func(t trial) bool { return overlay(t) && t.touches("linux-2") && t.touches("windows-1") }},

@@ -151,22 +151,22 @@ func count(probes []probe, covers func(probe) bool) int {
 }
 
 func tally(broken, passedInside, passedOutside int) string {
-	text := fmt.Sprintf("That holds for %d of %d such paths", broken, broken+passedInside)
+	text := fmt.Sprintf("%d of these %d paths fail.", broken, broken+passedInside)
 	switch {
 	case broken == 1 && passedInside == 0:
-		text = "That holds for the one such path"
+		text = "That is one path."
 	case broken == 2 && passedInside == 0:
-		text = "That holds for both such paths"
+		text = "Both of these paths fail."
 	case passedInside == 0:
-		text = fmt.Sprintf("That holds for all %d such paths", broken)
+		text = fmt.Sprintf("All %d of these paths fail.", broken)
 	}
 	switch passedOutside {
 	case 0:
-		return text + ", and no other was seen to pass."
+		return text
 	case 1:
-		return text + ", and the one other passes."
+		return text + " The one other path passes."
 	default:
-		return text + fmt.Sprintf(", and the other %d pass.", passedOutside)
+		return text + fmt.Sprintf(" The other %d paths pass.", passedOutside)
 	}
 }
 

@@ -14,9 +14,11 @@ import (
 	"time"
 
 	"al.essio.dev/pkg/shellescape"
+	"github.com/go-logr/logr"
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/client-go/kubernetes/scheme"
 	"k8s.io/client-go/tools/remotecommand"
+	"k8s.io/klog/v2"
 	"k8s.io/streaming/pkg/httpstream"
 
 	"github.com/hybrid-e2e/hybrid-e2e/internal/cluster"
@@ -57,7 +59,8 @@ func (p *Pod) Exec(ctx context.Context, argv []string, stdin io.Reader, stdout, 
 			return err
 		}
 	}
-	return executor.StreamWithContext(ctx, remotecommand.StreamOptions{Stdin: stdin, Stdout: stdout, Stderr: stderr})
+	// client-go would log every stream that is cut, also in the suite of another project. The caller reports those that matter.
+	return executor.StreamWithContext(klog.NewContext(ctx, logr.Discard()), remotecommand.StreamOptions{Stdin: stdin, Stdout: stdout, Stderr: stderr})
 }
 
 // changeTransport follows a broken stream: some proxies damage WebSocket streams, and others refuse SPDY.

@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"strings"
 	"testing"
+
+	. "github.com/onsi/gomega"
 )
 
 func TestSecretsAsToolsSpellThem(t *testing.T) {
@@ -70,4 +72,9 @@ func BenchmarkTextOfRepeatedNames(b *testing.B) {
 			})
 		}
 	}
+}
+
+func TestASecretInACommandIsAlsoRemovedFromItsOutput(t *testing.T) {
+	RememberCommand(`DB_PASSWORD=first-planted ./upgrade.sh && docker login -p second-planted`)
+	NewWithT(t).Expect(Text("signed in with first-planted and second-planted")).To(Equal("signed in with [redacted] and [redacted]"))
 }

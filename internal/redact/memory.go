@@ -43,6 +43,15 @@ func RememberValues(secrets ...string) {
 // commands that we start inherit and may print.
 func RememberCommand(words ...string) {
 	_, _ = Object(map[string][]string{"args": words}) // Strings always survive JSON.
+	for _, word := range words {
+		found := namedSecrets(word)
+		for _, shape := range shapes {
+			found = append(found, shape.find(word)...)
+		}
+		for _, at := range found {
+			RememberValues(word[at.start:at.end])
+		}
+	}
 	for _, variable := range os.Environ() {
 		if name, value, _ := strings.Cut(variable, "="); isSecretKey(name) && !strings.HasSuffix(name, "OLDPWD") && name != "PWD" {
 			RememberValues(value)

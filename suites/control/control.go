@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"net"
 	"strconv"
+	"time"
 
 	"github.com/onsi/ginkgo/v2"
 	"github.com/onsi/gomega"
@@ -83,7 +84,7 @@ func Describe(controls []*engine.Spec, afterOtherSpecs func(context.Context) (*e
 					for _, server := range servers {
 						path := client.Spec.NodeName + " -> " + server.Spec.NodeName
 						ginkgo.By("fetching the server's name through its Service: " + path)
-						gomega.Eventually(ctx, func() (string, error) { return fetch(f, client, addresses[server.Name]) }).
+						gomega.Eventually(ctx, func() string { return fetch(ctx, f, client, addresses[server.Name], run.Waits.API) }).
 							WithTimeout(run.Waits.Service).WithPolling(run.Waits.Pause).Should(gomega.Equal(server.Name), "%s", path)
 					}
 				}
@@ -92,11 +93,21 @@ func Describe(controls []*engine.Spec, afterOtherSpecs func(context.Context) (*e
 	})
 }
 
-// fetch uses BusyBox's wget, which agnhost has on both systems.
-func fetch(f *framework.Framework, client *corev1.Pod, address string) (string, error) {
-	page, problem, err := e2epod.ExecCommandInContainerWithFullOutput(f, client.Name, fixtures.Container, "wget", "-q", "-O", "-", "-T", "5", "http://"+address+"/")
-	if err != nil {
-		return "", fmt.Errorf("wget http://%s/: %s: %v", address, problem, err) //nolint:errorlint // Gomega would dump a wrapped error's fields.
+// fetch returns the page, or else the error. It uses BusyBox's wget, which agnhost has on both systems.
+func fetch(ctx context.Context, f *framework.Framework, client *corev1.Pod, address string, limit time.Duration) string {
+	// Not every build of that wget has a time limit of its own.
+	ctx, cancel := context.WithTimeout(ctx, limit)
+	defer cancel()
+	page, problem, err := e2epod.Exec(f.TContext(ctx), e2epod.ExecOptions{
+		Namespace: client.Namespace, PodName: client.Name, ContainerName: fixtures.Container,
+		Command: []string{"wget", "-q", "-O", "-", "http://" + address + "/"}, CaptureStdout: true, CaptureStderr: true, Quiet: true,
+	})
+	switch {
+	case ctx.Err() != nil:
+		return fmt.Sprintf("no answer from %s within %s", address, limit)
+	case err != nil:
+		return fmt.Sprintf("wget http://%s/: %s (%v)", address, problem, err)
+	default:
+		return page
 	}
-	return page, nil
 }

@@ -34,7 +34,7 @@ func TestStandInsJoinKindAndPassTheCoreProfile(t *testing.T) {
 		t.Fatalf("run `make test-kind`, which builds the command first: %v", err)
 	}
 	t.Setenv(kind.StateDirVariable, t.TempDir())
-	parts, err := lab.New(lab.Options{Progress: t.Output()}).Lend(t.Context(), t.TempDir(), standInAddresses...)
+	parts, err := lab.New(lab.Options{Progress: t.Output()}).ProvideParts(t.Context(), t.TempDir(), standInAddresses...)
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -142,7 +142,7 @@ func TestSuiteOfAnotherModuleHasAPlainIt(t *testing.T) {
 	}
 	healthy := test()
 	g.Expect(healthy.Status).To(BeZero(), healthy.String)
-	g.Expect(healthy.Stdout).To(ContainSubstring("9 Passed"))
+	g.Expect(healthy.String()).To(And(ContainSubstring("9 Passed"), Not(ContainSubstring("Websocket"))))
 
 	dropOn(t, lab, "windows-2", "udp dport 4789")
 	broken := test()

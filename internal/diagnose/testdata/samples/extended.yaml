@@ -10,7 +10,7 @@
   snapshot:
     run:
       namespace: hybrid-e2e-now
-      specs: [{stage: churn, check: scale, state: failed, paths: [{from: windows-1, to: windows-1, outcome: not-ready, detail: *exhausted}]}]
+      specs: [{stage: churn, check: scale, state: failed, paths: [{from: windows-1, to: windows-1, outcome: not-ready, noSandbox: true, detail: *exhausted}]}]
 
 - name: a pod that cannot reach a kubelet says nothing of the API server
   want: [host-traffic-fails error possible windows-1]
@@ -24,7 +24,7 @@
 
 - name: the steps before a failure do not narrow it, and two stages give one finding
   want: [service-misses-change error possible]
-  says: ["everywhere. That holds for all 3 such paths"]
+  says: ["everywhere. All 3 of these paths fail"]
   snapshot:
     run:
       specs:
