@@ -17,7 +17,7 @@ func WriteFindings(w io.Writer, findings []result.Finding) error {
 	if len(findings) == 0 {
 		out.line("No findings.")
 	}
-	for _, finding := range guard.Copy(findings) {
+	for _, finding := range guard.Sanitize(findings) {
 		out.paragraph()
 		out.finding(finding)
 	}
@@ -29,7 +29,7 @@ func WriteFindingsJSON(w io.Writer, findings []result.Finding) error {
 	return WriteJSON(w, struct {
 		SchemaVersion int              `json:"schemaVersion"`
 		Findings      []result.Finding `json:"findings"`
-	}{result.SchemaVersion, guard.Copy(findings)})
+	}{result.SchemaVersion, guard.Sanitize(findings)})
 }
 
 func (s *screen) finding(finding result.Finding) {

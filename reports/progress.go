@@ -46,7 +46,7 @@ func (p *Progress) Note(text string) {
 
 // Finding prints a finding in full the first time that its id is seen, and after that only names new nodes.
 func (p *Progress) Finding(finding result.Finding) {
-	finding = guard.Copy(finding)
+	finding = guard.Sanitize(finding)
 	finding.Count = 0
 	title := findingTitle(finding)
 	p.entry(func(out *screen) {
@@ -65,7 +65,7 @@ func (p *Progress) Finding(finding result.Finding) {
 // Spec prints how a spec ended.
 func (p *Progress) Spec(spec result.Spec) {
 	spec.Paths = nil
-	spec = guard.Copy(spec)
+	spec = guard.Sanitize(spec)
 	p.entry(func(out *screen) {
 		took := ""
 		if spec.State == result.Passed || spec.State == result.Failed {

@@ -6,4 +6,4 @@ import (
 )
 
 // Redacted returns a copy of the report that holds what its files would: no secret. It returns nil for nil.
-func Redacted(report *result.Report) *result.Report { return guard.Copy(report) }
+func Redacted(report *result.Report) *result.Report { return guard.Sanitize(report) }

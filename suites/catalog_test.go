@@ -17,7 +17,7 @@ func TestSpecsAreDistinctAndFollowTheirPrerequisites(t *testing.T) {
 		}
 		for _, prerequisite := range spec.After {
 			if before := earlier[prerequisite.Key]; before == nil || before.Profile > spec.Profile || (before.Serial && !spec.Serial) {
-				t.Errorf("%s cannot rest on %+v", spec.Name(), prerequisite.Key)
+				t.Errorf("%s cannot require %+v", spec.Name(), prerequisite.Key)
 			}
 		}
 		if mentions := strings.Contains(strings.ToLower(spec.Name()), "windows"); mentions != slices.Contains(spec.Labels(), "windows") {

@@ -38,7 +38,7 @@ func iisSpecs() []*Spec {
 	}}
 }
 
-// onEachIIS still tries a substitute for IIS, since later stages rest on it, but gives IIS no credit for it.
+// onEachIIS still tries a substitute for IIS, since later stages need it, but gives IIS no credit for it.
 func onEachIIS(try func(ctx context.Context, p *Path, pod string)) func(context.Context, *T) {
 	return func(ctx context.Context, t *T) {
 		t.Each(ctx, t.Routes(), func(p *Path) {

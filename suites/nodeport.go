@@ -17,7 +17,7 @@ func nodePortSpecs() []*Spec {
 	return slices.Concat(InEach(BetweenNodes, nodePortFromPods), InEach(FromOutside, nodePortFromOutside), InEach(FromOutside, nodePortForwarded))
 }
 
-// proxyWorks rests a path on its target's own kube-proxy.
+// proxyWorks requires the target's own kube-proxy to work.
 func proxyWorks(os result.OS) Prerequisite {
 	return After(ByTarget, result.StageClusterIP, result.CheckTCP, Within(os))
 }

@@ -33,7 +33,7 @@ jobs:
     strategy:
       fail-fast: false
       matrix:
-        target: [test-faults, test-packaging]
+        target: [test-faults, test-survive, test-entries, test-packaging, test-kind]
     runs-on: ubuntu-24.04
     timeout-minutes: 150
     steps:

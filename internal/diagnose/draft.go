@@ -34,10 +34,10 @@ type draft struct {
 	seen, direct bool
 	// cleared is set for an error that has passed, and so explains no failure.
 	cleared bool
-	// rivals are the ids of the other causes of the same text.
-	rivals []string
-	// standing is set by explain.
-	standing standing
+	// alternatives are the ids of the other causes of the same text.
+	alternatives []string
+	// relevance is set by explain.
+	relevance relevance
 }
 
 // report starts a finding from the catalogue's entry.
@@ -121,7 +121,7 @@ func dropSettledRivals(drafts []*draft) []*draft {
 		firm[f.ID] = firm[f.ID] || f.firm() && f.Severity != result.SeverityInfo
 	}
 	return slices.DeleteFunc(drafts, func(f *draft) bool {
-		return !firm[f.ID] && slices.ContainsFunc(f.rivals, func(id string) bool { return firm[id] })
+		return !firm[f.ID] && slices.ContainsFunc(f.alternatives, func(id string) bool { return firm[id] })
 	})
 }
 

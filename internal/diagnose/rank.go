@@ -8,11 +8,11 @@ import (
 	"github.com/hybrid-e2e/hybrid-e2e/reports/result"
 )
 
-// A standing is how a finding bears on the first failure of a run.
-type standing int
+// relevance is how closely a finding is related to the first failure of a run.
+type relevance int
 
 const (
-	unrelated standing = iota
+	unrelated relevance = iota
 	mayExplainFirst
 	isFirst
 	explainsFirst
@@ -25,7 +25,7 @@ func explain(causes []*draft, failures []*failure) []*draft {
 	for i, failure := range failures {
 		own := failure.draft
 		if i == 0 {
-			own.standing = isFirst
+			own.relevance = isFirst
 		}
 		var best *draft
 		for _, cause := range causes {
@@ -34,7 +34,7 @@ func explain(causes []*draft, failures []*failure) []*draft {
 			}
 			promote(cause, failure)
 			if failure.stage == failures[0].stage && own.Severity == failures[0].draft.Severity {
-				cause.standing = max(cause.standing, failure.standingOf(cause))
+				cause.relevance = max(cause.relevance, failure.relevanceOf(cause))
 			}
 			if (cause.ID == own.ID || failure.settledBy(cause)) && (best == nil || byRank(cause, best) < 0) {
 				best = cause
@@ -78,7 +78,7 @@ func (f *failure) settledBy(cause *draft) bool {
 	return cause.firm() && (cause.direct || cause.Confidence == result.Confirmed && cause.basis == fromObjects || len(f.draft.Candidates) == 0)
 }
 
-func (f *failure) standingOf(cause *draft) standing {
+func (f *failure) relevanceOf(cause *draft) relevance {
 	if cause.firm() || cause.direct || cause.ID == f.draft.ID {
 		return explainsFirst
 	}
@@ -105,8 +105,8 @@ func rank(drafts []*draft) []result.Finding {
 }
 
 func byRank(a, b *draft) int {
-	order := cmp.Or(bySeverity(a.Severity, b.Severity), int(b.standing-a.standing), a.vagueness()-b.vagueness())
-	if a.standing == unrelated {
+	order := cmp.Or(bySeverity(a.Severity, b.Severity), int(b.relevance-a.relevance), a.vagueness()-b.vagueness())
+	if a.relevance == unrelated {
 		order = cmp.Or(order, a.firstStage()-b.firstStage())
 	}
 	return cmp.Or(order, trueFirst(a.direct, b.direct), byConfidence(a.Confidence, b.Confidence), trueFirst(a.seen, b.seen),

@@ -16,19 +16,19 @@ const (
 
 // rivalsAmong maps the id of each cause that is only possible to the others that quote the same text.
 func rivalsAmong(findings []result.Finding) map[string][]string {
-	rivals := map[string][]string{}
+	alternatives := map[string][]string{}
 	for _, a := range findings {
 		for _, b := range findings {
 			if a.Confidence == result.Possible && a.ID != b.ID && slices.ContainsFunc(a.Evidence, func(e result.Evidence) bool { return slices.Contains(b.Evidence, e) }) {
-				rivals[a.ID] = append(rivals[a.ID], b.ID)
+				alternatives[a.ID] = append(alternatives[a.ID], b.ID)
 			}
 		}
 	}
-	return rivals
+	return alternatives
 }
 
 // settle uses the objects to choose among the causes of a text that has several, and to drop those that cannot hold.
-func (d *diagnosis) settle(findings []result.Finding, t text, rivals map[string][]string) []result.Finding {
+func (d *diagnosis) settle(findings []result.Finding, t text, alternatives map[string][]string) []result.Finding {
 	var kept []result.Finding
 	for _, finding := range findings {
 		ambiguous := finding.Confidence == result.Possible
@@ -43,7 +43,7 @@ func (d *diagnosis) settle(findings []result.Finding, t text, rivals map[string]
 			if finding.ID == idBuildMismatch {
 				continue
 			}
-			finding = d.settlePlatform(finding, t, slices.Contains(rivals[idStrayPod], idBuildMismatch))
+			finding = d.settlePlatform(finding, t, slices.Contains(alternatives[idStrayPod], idBuildMismatch))
 		case !ambiguous:
 		case finding.ID == "ephemeral-port-exhaustion" && d.listed(Services) && len(d.Services)+d.Omitted.Services < manyServices/2:
 			continue

@@ -26,11 +26,11 @@ type text struct {
 	lines []LogLine
 	// pod is nil unless the text is about a pod that was seen.
 	pod *corev1.Pod
-	bearing
+	impact
 }
 
-// A bearing is what an error means for the cluster now.
-type bearing struct {
+// An impact is what an error means for the cluster now.
+type impact struct {
 	// atMost limits the severity. It is empty for no limit.
 	atMost result.Severity
 	// from and to are the first and last stages that the error can break.
@@ -38,21 +38,21 @@ type bearing struct {
 	direct, cleared bool
 }
 
-func message(source, node, content string, count int, b bearing) text {
-	return text{Origin: textrules.Origin{Source: source, Node: node}, lines: []LogLine{{Text: content, Count: count}}, bearing: b}
+func message(source, node, content string, count int, b impact) text {
+	return text{Origin: textrules.Origin{Source: source, Node: node}, lines: []LogLine{{Text: content, Count: count}}, impact: b}
 }
 
-// A textReader runs the text rules. Unknown errors of one bearing share a scanner, which folds their repeats.
+// A textReader runs the text rules. Unknown errors of one impact share a scanner, which folds their repeats.
 type textReader struct {
 	*diagnosis
-	unknown      map[bearing]*textrules.Scanner
-	unknownOrder []bearing
+	unknown      map[impact]*textrules.Scanner
+	unknownOrder []impact
 	// quoted are the messages that objects gave, and that a spec's message may repeat.
 	quoted map[string]bool
 }
 
 func (d *diagnosis) readTexts() {
-	r := &textReader{diagnosis: d, unknown: map[bearing]*textrules.Scanner{}, quoted: map[string]bool{}}
+	r := &textReader{diagnosis: d, unknown: map[impact]*textrules.Scanner{}, quoted: map[string]bool{}}
 	r.readEvents()
 	r.readPodStates()
 	r.readNodeConditions()
@@ -62,7 +62,7 @@ func (d *diagnosis) readTexts() {
 	}
 	r.readSpecMessages()
 	for _, b := range r.unknownOrder {
-		d.adopt(r.unknown[b].Findings(), text{bearing: b})
+		d.adopt(r.unknown[b].Findings(), text{impact: b})
 	}
 	d.adopt(d.given, text{})
 }
@@ -77,10 +77,10 @@ func (r *textReader) read(t text) bool {
 		found = found || match.IsError()
 		switch {
 		case match.Unrecognised && !r.certainlyStray(t.pod):
-			if r.unknown[t.bearing] == nil {
-				r.unknown[t.bearing], r.unknownOrder = r.rules.NewScanner(), append(r.unknownOrder, t.bearing)
+			if r.unknown[t.impact] == nil {
+				r.unknown[t.impact], r.unknownOrder = r.rules.NewScanner(), append(r.unknownOrder, t.impact)
 			}
-			r.unknown[t.bearing].Message(origin, line.Text)
+			r.unknown[t.impact].Message(origin, line.Text)
 		case match.IsError() || match.Clears && known != nil:
 			if known == nil {
 				known = r.rules.NewScanner()
@@ -96,9 +96,9 @@ func (r *textReader) read(t text) bool {
 
 // adopt makes drafts of what the text rules found.
 func (d *diagnosis) adopt(findings []result.Finding, t text) {
-	rivals := rivalsAmong(findings)
-	for _, finding := range d.settle(findings, t, rivals) {
-		f := &draft{Finding: finding, basis: fromText, seen: true, direct: t.direct, cleared: t.cleared, rivals: rivals[finding.ID]}
+	alternatives := rivalsAmong(findings)
+	for _, finding := range d.settle(findings, t, alternatives) {
+		f := &draft{Finding: finding, basis: fromText, seen: true, direct: t.direct, cleared: t.cleared, alternatives: alternatives[finding.ID]}
 		f.Severity = milder(f.Severity, cmp.Or(t.atMost, result.SeverityError))
 		if t.cleared {
 			f.Cause = "This has cleared by itself: the pod has started since. " + f.Cause
@@ -122,7 +122,7 @@ func eventSource(event *corev1.Event) string {
 func (r *textReader) readEvents() {
 	for i := range r.Events {
 		event := &r.Events[i]
-		t := message(eventSource(event), event.Source.Host, event.Message, timesSeen(event), bearing{})
+		t := message(eventSource(event), event.Source.Host, event.Message, timesSeen(event), impact{})
 		if event.Type == corev1.EventTypeNormal || !r.weighEvent(event, &t) {
 			continue
 		}
@@ -213,7 +213,7 @@ func (r *textReader) readPodStates() {
 				content = ended.Message
 			}
 			t := message("status of pod "+fullName(&pod.ObjectMeta), pod.Spec.NodeName, content, 1,
-				bearing{from: result.StageImage, to: result.StageIIS, direct: r.ofThisRun(pod.Namespace)})
+				impact{from: result.StageImage, to: result.StageIIS, direct: r.ofThisRun(pod.Namespace)})
 			if t.pod = pod; content != "" && !told && r.weighPod(&t) && r.read(t) {
 				r.quoted[content] = true
 			}
@@ -226,7 +226,7 @@ func (r *textReader) readNodeConditions() {
 		node := &r.Nodes[i]
 		if condition := notReady(node); condition != nil {
 			r.read(message("Ready condition of node "+node.Name, node.Name, condition.Message, 1,
-				bearing{atMost: unreadySeverity(node), from: result.StageNodes, to: result.StageSandbox}))
+				impact{atMost: unreadySeverity(node), from: result.StageNodes, to: result.StageSandbox}))
 			r.quoted[condition.Message] = true
 		}
 	}
@@ -237,7 +237,7 @@ func (r *textReader) readOperatorStatus() {
 		for _, condition := range operatorComplaints(status) {
 			// Older operators put the text in the reason.
 			content := condition.Reason + ": " + condition.Message
-			if !r.read(message(status.source(), "", content, 1, bearing{from: result.StageNodes, to: result.StageSandbox})) {
+			if !r.read(message(status.source(), "", content, 1, impact{from: result.StageNodes, to: result.StageSandbox})) {
 				r.report("calico-operator-degraded").quote(status.source(), "%s", content)
 			}
 		}
@@ -270,7 +270,7 @@ func (r *textReader) readSpecMessages() {
 		if spec.Check == result.CheckPodToNode {
 			continue
 		}
-		b := bearing{from: spec.Stage, to: spec.Stage, direct: true}
+		b := impact{from: spec.Stage, to: spec.Stage, direct: true}
 		details := map[string]string{}
 		for _, path := range spec.Paths {
 			failed := path.Outcome.Broken() || path.Outcome == result.CouldNotProbe

@@ -11,10 +11,12 @@ import (
 	"github.com/hybrid-e2e/hybrid-e2e/internal/agent"
 )
 
+// FullName is that of a Service in the run's namespace.
 func (t *T) FullName(service string) string {
 	return service + "." + t.Namespace() + ".svc." + t.Capabilities.DNSDomain
 }
 
+// RuleRequest asks the address for the host and path of an Ingress rule.
 func RuleRequest(address string, port int, rule fixtures.Rule) agent.Request {
 	if _, _, err := net.SplitHostPort(address); err != nil {
 		address = net.JoinHostPort(strings.Trim(address, "[]"), strconv.Itoa(port))
@@ -22,6 +24,7 @@ func RuleRequest(address string, port int, rule fixtures.Rule) agent.Request {
 	return agent.Request{Kind: agent.KindHTTP, Address: address, Host: rule.Host, Path: rule.Path}
 }
 
+// ProbePodsOf names the client and the backend of a node.
 func ProbePodsOf(node *fixtures.Node) []string {
 	return []string{node.Pod(fixtures.Client), node.Pod(fixtures.Backend)}
 }
@@ -39,6 +42,7 @@ func (t *T) PodIP(name string) string {
 	return ""
 }
 
+// ClusterIP is "" for a Service that is gone.
 func (t *T) ClusterIP(name string) string {
 	if service := t.Watch.Service(name); service != nil {
 		return service.Spec.ClusterIP

@@ -27,10 +27,13 @@ func (d Direction) String() string {
 	return fmt.Sprintf("from %s to %s", d.From, d.To)
 }
 
+// On is the direction of a check of nodes.
 func On(os result.OS) Direction { return Direction{To: os} }
 
+// Within is the direction of traffic that stays on a node.
 func Within(os result.OS) Direction { return Direction{From: os, To: os, SameNode: true} }
 
+// Between is the direction of traffic from one node to another.
 func Between(from, to result.OS) Direction { return Direction{From: from, To: to} }
 
 var (

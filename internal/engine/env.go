@@ -57,7 +57,7 @@ type Env struct {
 
 	// Disrupted is set once a restart or the user's command has been carried out on these fixtures.
 	Disrupted bool
-	// slots holds a semaphore for each kind of scene.
+	// slots holds a semaphore for each kind of spec that has steps.
 	slots sync.Map
 }
 

@@ -48,6 +48,7 @@ func wrongBackend(format string, args ...any) probe.Observation {
 	return probe.Observation{Outcome: result.WrongBackend, Detail: fmt.Sprintf(format, args...)}
 }
 
+// AnswersStatus wants that HTTP status.
 func AnswersStatus(want int) Judge {
 	return func(response agent.Response) probe.Observation {
 		switch response.Status {
@@ -72,6 +73,7 @@ func SawTheClient(pod string, excused func(address string) bool) Judge {
 	}
 }
 
+// AnswersAmong wants at least so many of the addresses in a DNS answer.
 func AnswersAmong(addresses []string, least int) Judge {
 	return func(response agent.Response) probe.Observation {
 		right := slices.DeleteFunc(slices.Clone(addresses), func(address string) bool { return !slices.Contains(response.Answers, address) })
@@ -97,6 +99,7 @@ func Observe(response agent.Response) probe.Observation {
 	return seen
 }
 
+// AnsweredBy wants that pod to answer.
 func AnsweredBy(pod string) Judge {
 	return func(response agent.Response) probe.Observation {
 		if response.Outcome == agent.OK && response.Identity != pod {

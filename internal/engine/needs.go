@@ -53,6 +53,7 @@ var NeedHostNetwork = Need{lacksHostNetwork, result.SkipOptIn, func(env *Env) st
 	return Unless(env.HostNetwork, "host networking is opt-in: pass --host-network")
 }}
 
+// Unless returns the reason for a need that is not met, and otherwise "".
 func Unless(met bool, reason string) string {
 	if met {
 		return ""
@@ -70,7 +71,7 @@ func (s *Spec) Unmet(env *Env) (Need, string) {
 	return Need{}, ""
 }
 
-// SkipsDependents tells whether specs that rest on one skipped for this lack are skipped too.
+// SkipsDependents tells whether specs that need one that was skipped for this lack are skipped too.
 // They can do without a second node, and without IIS, whose place agnhost takes.
 func SkipsDependents(lacks string) bool {
 	return lacks != "" && lacks != lacksNodes && lacks != LacksIIS

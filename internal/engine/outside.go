@@ -19,7 +19,7 @@ const maxNodesTried = 3
 var privateInPractice = []netip.Prefix{netip.MustParsePrefix("100.64.0.0/10"), netip.MustParsePrefix("198.18.0.0/15")}
 
 // needsProofOfRoute is true of a spec from outside whose silence may only mean that the outside host has no route.
-// One that rests on another such spec runs only on paths that have answered.
+// One that needs another such spec runs only on paths that have answered.
 func (r *Runner) needsProofOfRoute(spec *Spec) bool {
 	return spec.From == Outside && !r.env.Routed && !spec.Serial && r.controlOf(spec) != nil &&
 		!slices.ContainsFunc(spec.After, func(p Prerequisite) bool { return p.From == Outside })

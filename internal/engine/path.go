@@ -51,6 +51,7 @@ func (p *Path) Skip(reason string) { p.Conclude(result.PathSkipped, reason) }
 // OK tells whether the latest conclusion was a pass.
 func (p *Path) OK() bool { return p.Result.Outcome == result.OK }
 
+// Conclude sets the outcome of the path.
 func (p *Path) Conclude(outcome result.Outcome, detail string) {
 	p.Result.Outcome, p.Result.Detail = outcome, detail
 }
@@ -72,6 +73,7 @@ func (t *T) Each(ctx context.Context, routes []Route, try func(*Path)) {
 	t.record(ctx, paths)
 }
 
+// Begin makes a path of each route, and blocks those whose prerequisites failed.
 func (t *T) Begin(routes []Route) []*Path {
 	var paths []*Path
 	for _, route := range routes {

@@ -10,7 +10,7 @@ import (
 	"github.com/hybrid-e2e/hybrid-e2e/reports/result"
 )
 
-// Paths is paths that go through the same changes of the cluster. One that fails a step takes no further part.
+// Paths are those that go through the same changes of the cluster. One that fails a step takes no further part.
 type Paths []*Path
 
 // EachInSteps is Each for paths that take their steps at the same time. It does not call try if all are blocked.
@@ -25,11 +25,12 @@ func (t *T) EachInSteps(ctx context.Context, routes []Route, try func(Paths)) {
 	t.record(ctx, paths)
 }
 
+// Where returns the paths that keep accepts.
 func (c Paths) Where(keep func(*Path) bool) Paths {
 	return slices.DeleteFunc(slices.Clone(c), func(p *Path) bool { return !keep(p) })
 }
 
-// Step takes the paths that are still sound, side by side.
+// Step takes the paths that have not failed, side by side.
 func (c Paths) Step(take func(*Path)) {
 	var group errgroup.Group
 	group.SetLimit(parallelPaths)
@@ -53,7 +54,7 @@ func (p *Path) keepSlowest(take func(*Path)) {
 	p.Result.Late = p.Result.Late || wasLate
 }
 
-// NoError ends the paths that are still sound if there is an error, and tells whether there was none.
+// NoError ends the paths that have not failed if there is an error, and tells whether there was none.
 func (c Paths) NoError(err error) bool {
 	if err != nil {
 		c.Step(func(p *Path) { p.Error(err) })
@@ -61,6 +62,7 @@ func (c Paths) NoError(err error) bool {
 	return err == nil
 }
 
+// Block ends the paths that have not failed as blocked.
 func (c Paths) Block(reason string) {
 	c.Step(func(p *Path) { p.Conclude(result.PathBlocked, reason) })
 }

@@ -59,6 +59,7 @@ func (t *T) showPodError(pod *corev1.Pod, problem string) (permanent bool) {
 	return permanent
 }
 
+// MeasureSince records the seconds since start as a metric of the node.
 func (t *T) MeasureSince(name string, node *fixtures.Node, start time.Time) {
 	t.Measure(result.Metric{Name: name, Node: node.Name, Value: time.Since(start).Round(time.Millisecond).Seconds(), Unit: result.Seconds})
 }
@@ -80,6 +81,7 @@ func (p *Path) AwaitStarted(ctx context.Context, pods ...string) bool {
 	return p.AwaitPods(ctx, fixtures.Sandboxed, pods...) && p.AwaitPods(ctx, fixtures.Pulled, pods...) && p.AwaitPods(ctx, fixtures.Running, pods...)
 }
 
+// StartServing waits for a backend pod, gives it the agent, and tells whether it could.
 func (p *Path) StartServing(ctx context.Context, pod string) bool {
 	if p.AwaitStarted(ctx, pod) {
 		if err := p.T.StartServing(ctx, pod); err != nil {

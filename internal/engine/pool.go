@@ -74,7 +74,7 @@ func (t *T) convergePool(ctx context.Context, limit time.Duration, request agent
 		pool.Paths[path.Backend] = path.Result
 	}
 	from := result.Path{From: paths[0].Result.From, To: request.Address}
-	pool.Draw = func(ctx context.Context) (string, probe.Observation) {
+	pool.Connect = func(ctx context.Context) (string, probe.Observation) {
 		response := t.send(ctx, prober, request, from)
 		return response.Identity, Observe(response)
 	}

@@ -4,24 +4,24 @@ import (
 	"github.com/hybrid-e2e/hybrid-e2e/reports/result"
 )
 
-// Link says which of a prerequisite's paths a path rests on.
+// Link says which of a prerequisite's paths must work for a path to be tried.
 type Link int
 
 // The links.
 const (
-	// WholeSpec rests every path on the whole prerequisite.
+	// WholeSpec requires the whole prerequisite to pass.
 	WholeSpec Link = iota
-	// BySource rests a path on all that start at its source, and ByTarget on all that end at its target.
+	// BySource requires all paths that start at the same source, and ByTarget all that end at its target.
 	BySource
 	ByTarget
-	// ByPair rests a path on the one between the same two nodes.
+	// ByPair requires the path between the same two nodes.
 	ByPair
-	// ByRelay rests a forwarded path on those that end at its relay, and ByOnwardPair on the one from there to its target.
+	// ByRelay requires the paths that end at a forwarded path's relay, and ByOnwardPair the one from there to its target.
 	ByRelay
 	ByOnwardPair
 )
 
-// Prerequisite is a spec that runs first, and whose failed paths block those that rest on them.
+// Prerequisite is a spec that runs first, and whose failed paths block those that require them.
 type Prerequisite struct {
 	Key
 	Link Link
@@ -29,6 +29,7 @@ type Prerequisite struct {
 	Lenient bool
 }
 
+// After makes a prerequisite.
 func After(link Link, stage result.Stage, check result.Check, direction Direction) Prerequisite {
 	return Prerequisite{Key: Key{stage, check, direction}, Link: link}
 }

@@ -20,6 +20,7 @@ import (
 	"github.com/hybrid-e2e/hybrid-e2e/reports/result"
 )
 
+// Request makes a probe of a host and port.
 func Request(kind agent.Kind, host string, port int) agent.Request {
 	return agent.Request{Kind: kind, Address: net.JoinHostPort(host, strconv.Itoa(port))}
 }

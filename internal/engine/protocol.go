@@ -8,6 +8,7 @@ import (
 	"github.com/hybrid-e2e/hybrid-e2e/reports/result"
 )
 
+// ReachService reaches the target's backend through its ClusterIP.
 func (proto Protocol) ReachService(ctx context.Context, p *Path) {
 	p.Reach(ctx, p.T.Waits.Service, Request(proto.Kind, p.T.ClusterIP(p.Target.Service()), proto.ServicePort), p.Target.Pod(fixtures.Backend))
 }

@@ -27,6 +27,7 @@ func (p *Path) Resolve(ctx context.Context, name, want string) {
 	})
 }
 
+// AnswersWith wants a DNS answer that holds the address.
 func AnswersWith(name, want string) Judge {
 	return func(response agent.Response) probe.Observation {
 		if response.Outcome == agent.OK && !slices.Contains(response.Answers, want) {

@@ -8,7 +8,7 @@ import (
 	"github.com/hybrid-e2e/hybrid-e2e/reports/result"
 )
 
-// routePlan chooses the routes of a scene. Their number does not grow with the cluster.
+// routePlan chooses the routes of a spec that has steps. Their number does not grow with the cluster.
 type routePlan func(*T) []Route
 
 // Sampled returns one system's pool, which has every class of node, and the nodes that are not ready, whose paths show as blocked.
@@ -73,7 +73,7 @@ func ToNamedTarget(target string) routePlan {
 	}
 }
 
-// bestTarget takes the node with the most routes that can be tried. Among equals each spec has its favourite,
+// bestTarget takes the node with the most routes that can be tried. Among equals each spec prefers another node,
 // which spreads the load over nodes and builds, and is the same in every run.
 func (t *T) bestTarget(routesOf func(*fixtures.Node) []Route) []Route {
 	targets := t.Sampled(t.Spec.To)
@@ -89,6 +89,7 @@ func (t *T) bestTarget(routesOf func(*fixtures.Node) []Route) []Route {
 	return best
 }
 
+// BlockedAmong counts the routes that a prerequisite blocks.
 func (t *T) BlockedAmong(routes []Route) int {
 	return len(slices.DeleteFunc(t.Begin(routes), func(path *Path) bool { return path.Result.Outcome != result.PathBlocked }))
 }
@@ -127,6 +128,7 @@ func (t *T) ServiceRoutes() []Route {
 	return slices.DeleteFunc(t.Routes(), func(route Route) bool { return !route.Target.HasService && route.Target.Unready == "" })
 }
 
+// InVariants returns each route once in each variant.
 func InVariants(routes []Route, variants ...string) []Route {
 	var varied []Route
 	for _, route := range routes {

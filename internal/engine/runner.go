@@ -26,7 +26,7 @@ type task struct {
 	conclude sync.Once
 	// attempted is what the spec found, and outcome that in the light of its control.
 	attempted, outcome result.Spec
-	// ready is when the fixtures that this spec vouches for were ready.
+	// ready is when the fixtures that this spec checks were ready.
 	ready   time.Time
 	running atomic.Pointer[T]
 	// done is closed once outcome is set.
@@ -160,7 +160,7 @@ func (r *Runner) attempted(ctx context.Context, task *task) result.Spec {
 	return task.attempted
 }
 
-// try returns what the spec found, and when the fixtures that it vouches for were ready.
+// try returns what the spec found, and when the fixtures that it checks were ready.
 func (r *Runner) try(ctx context.Context, spec *Spec, routeUnknown bool) (result.Spec, time.Time) {
 	t := &T{Env: r.env, Spec: spec, Alerted: &r.alerted, routeUnknown: routeUnknown}
 	r.tasks[spec.Key].running.Store(t)

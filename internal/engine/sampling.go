@@ -13,7 +13,7 @@ import (
 const (
 	// A path converges on three attempts in a row, so one stray backend among three goes unseen less than once in 10^10.
 	minConnections = 20
-	// A fair balancer misses a backend in this many draws for each less than once in 10^8.
+	// A fair balancer misses a backend in this many connections for each less than once in 10^8.
 	maxConnectionsEach = 20
 )
 

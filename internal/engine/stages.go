@@ -5,7 +5,7 @@ import (
 	"github.com/hybrid-e2e/hybrid-e2e/reports/result"
 )
 
-// ServicePathWorks rests a path on the ClusterIP one between the same nodes, whether they are two or one.
+// ServicePathWorks requires the ClusterIP path between the same nodes, whether they are two or one.
 func ServicePathWorks(d Direction) []Prerequisite {
 	prerequisites := ProbePodsRun(d, After(ByPair, result.StageClusterIP, result.CheckTCP, d))
 	if d.From == d.To && !d.SameNode {
@@ -14,7 +14,7 @@ func ServicePathWorks(d Direction) []Prerequisite {
 	return prerequisites
 }
 
-// EveryPathWorks rests paths in any direction on the TCP ones of a stage, and on the probe pods at their ends.
+// EveryPathWorks requires, for paths in any direction, the TCP path of a stage and the probe pods at its ends.
 func EveryPathWorks(stage result.Stage) []Prerequisite {
 	var prerequisites []Prerequisite
 	for _, os := range fixtures.Systems {
@@ -26,7 +26,7 @@ func EveryPathWorks(stage result.Stage) []Prerequisite {
 	return prerequisites
 }
 
-// WebPodServes rests a path on the pod that load balancers and the ingress expose on its target, and on the Linux nodes' way to it.
+// WebPodServes requires the target's web pod to be serving, and the Linux nodes to reach that node.
 func WebPodServes(os result.OS, more ...Prerequisite) []Prerequisite {
 	prerequisites := append(more, After(ByTarget, result.StageClusterIP, result.CheckTCP, Between(result.Linux, os)))
 	if os == result.Windows {
@@ -45,7 +45,7 @@ func WebTitle(os result.OS) string {
 
 var WindowsExists = Key{result.StageNodes, result.CheckWindowsExists, On(result.Windows)}
 
-// PodPathWorks rests a path on the one between the same pods, and on its not being lossy, which would fail later stages at random.
+// PodPathWorks requires the path between the same pods to work without loss, which would fail later stages at random.
 func (proto Protocol) PodPathWorks(d Direction) []Prerequisite {
 	prerequisites := ProbePodsRun(d, After(ByPair, result.StagePod, proto.Check, d))
 	if !d.SameNode {
@@ -54,7 +54,7 @@ func (proto Protocol) PodPathWorks(d Direction) []Prerequisite {
 	return prerequisites
 }
 
-// ProbePodsRun rests a path on the probe pods at both of its ends.
+// ProbePodsRun requires the probe pods at both ends of a path.
 func ProbePodsRun(d Direction, more ...Prerequisite) []Prerequisite {
 	var prerequisites []Prerequisite
 	if d.From != Outside && d.From != "" {
@@ -66,12 +66,12 @@ func ProbePodsRun(d Direction, more ...Prerequisite) []Prerequisite {
 	return append(prerequisites, more...)
 }
 
-// NamesResolve rests a path on its source resolving the full names of Services.
+// NamesResolve requires a path's source to resolve the full names of Services.
 func NamesResolve(d Direction) Prerequisite {
 	return After(BySource, result.StageDNS, result.CheckFullName, d)
 }
 
-// EveryBackendWorks rests a path on its source reaching every backend of a system.
+// EveryBackendWorks requires a path's source to reach every backend of a system.
 func EveryBackendWorks(from, to result.OS) Prerequisite {
 	return After(BySource, result.StageClusterIP, result.CheckEveryBackend, Between(from, to))
 }

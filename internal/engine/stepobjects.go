@@ -23,7 +23,7 @@ func (s *Steps) FixedPort() int {
 	return FirstFixedPort + (int(crc32.ChecksumIEEE([]byte(s.RunID))>>8)+slices.Index(BetweenNodes, s.Spec.Direction))%FixedPorts
 }
 
-// Serve makes the scene's Service, and returns it as the API server completed it.
+// Serve makes the spec's Service, and returns it as the API server completed it.
 func (s *Steps) Serve(ctx context.Context, backends fixtures.Selector, adapt ...func(*corev1.ServiceSpec)) *corev1.Service {
 	service := s.TemporaryService(s.Name, backends)
 	for _, adapt := range adapt {
@@ -66,7 +66,7 @@ func (s *Steps) RemoveService(ctx context.Context, name string) {
 
 func (s *Steps) Role() fixtures.Role { return fixtures.Role(s.Name) }
 
-// Replicas renders more pods of the scene's role for its node.
+// Replicas renders more pods of the spec's role for its node.
 func (s *Steps) Replicas(count int) []*corev1.Pod {
 	var pods []*corev1.Pod
 	for i := range count {
@@ -93,7 +93,7 @@ func (s *Steps) StartPods(ctx context.Context, pods ...*corev1.Pod) []string {
 	return names
 }
 
-// AwaitServing records a path only for pods that fail, since their starting is not what a scene is about.
+// AwaitServing records a path only for pods that fail, since their starting is not what the spec is about.
 func (s *Steps) AwaitServing(ctx context.Context, node *fixtures.Node, pods ...string) {
 	if s.Stopped {
 		return

@@ -29,7 +29,7 @@ const (
 // Once a step has failed the later ones do nothing, and the objects stay for diagnosis.
 type Steps struct {
 	*T
-	// Name is that of the scene's Service, and the role of its pods.
+	// Name is that of the spec's Service, and the role of its pods.
 	Name    string
 	Planned []Route
 	// Node is the target of the routes, if they have one.
@@ -62,11 +62,12 @@ func (s *Spec) announcing(unlessItHasItsOwn string) *Spec {
 	return s
 }
 
+// May is a permission that a spec needs.
 func May(group, resource string, verbs ...string) rbacv1.PolicyRule {
 	return rbacv1.PolicyRule{APIGroups: []string{group}, Resources: []string{resource}, Verbs: verbs}
 }
 
-// runSteps plays a scene once fewer than limit of its kind are playing. It makes nothing if no route can be tried.
+// runSteps waits until fewer than limit specs of its kind are running. It makes nothing if no route can be tried.
 func (t *T) runSteps(ctx context.Context, routes []Route, kind string, limit int, run func(context.Context, *Steps)) {
 	if t.BlockedAmong(routes) == len(routes) {
 		t.Each(ctx, routes, func(*Path) {})
@@ -94,6 +95,7 @@ func (t *T) runSteps(ctx context.Context, routes []Route, kind string, limit int
 	}
 }
 
+// ForEach changes the items side by side.
 func ForEach[Item string | *corev1.Pod | *corev1.Service](ctx context.Context, items []Item, do func(context.Context, Item) error) error {
 	var group errgroup.Group
 	group.SetLimit(parallelChanges)
@@ -115,11 +117,12 @@ func (s *Steps) Change(alter func() error) {
 	s.StartDeadlineAt(time.Now())
 }
 
-// Step tries each of the scene's routes.
+// Step tries each of the spec's routes.
 func (s *Steps) Step(ctx context.Context, variant string, try func(*Path)) {
 	s.StepOn(ctx, s.Planned, variant, try)
 }
 
+// StepOn is Step for other routes than the spec's own.
 func (s *Steps) StepOn(ctx context.Context, routes []Route, variant string, try func(*Path)) {
 	if !s.Stopped {
 		s.Each(ctx, InVariants(routes, variant), try)
@@ -127,7 +130,7 @@ func (s *Steps) StepOn(ctx context.Context, routes []Route, variant string, try 
 	}
 }
 
-// Backend is the lasting backend on the scene's node.
+// Backend is the lasting backend on the spec's node.
 func (s *Steps) Backend() string { return s.Node.Pod(fixtures.Backend) }
 
 // OtherNodes are the rest of that node's pool.

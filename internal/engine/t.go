@@ -84,6 +84,7 @@ func (t *T) dependOn(prerequisite Prerequisite, outcome result.Spec, ready time.
 	}
 }
 
+// StartDeadlineAt moves the start of the deadline of the next paths, but never back.
 func (t *T) StartDeadlineAt(ready time.Time) {
 	if ready.After(t.DeadlineStart) {
 		t.DeadlineStart = ready
@@ -125,6 +126,7 @@ func (t *T) run(ctx context.Context) result.Spec {
 	return outcome
 }
 
+// AnyBroken tells whether a path has failed or could not be probed.
 func (t *T) AnyBroken() bool {
 	return slices.ContainsFunc(t.Outcome.Paths, func(path result.Path) bool {
 		return path.Outcome.Broken() || path.Outcome == result.CouldNotProbe

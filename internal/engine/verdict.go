@@ -48,6 +48,7 @@ func describe(paths []result.Path) string {
 	return strings.Join(lines, "\n")
 }
 
+// Ends names a path by its nodes and its variant.
 func Ends(path result.Path) string {
 	text := path.From
 	if path.Via != "" {

@@ -98,7 +98,7 @@ func TestPool(t *testing.T) {
 			synctest.Test(t, func(t *testing.T) {
 				var mu sync.Mutex
 				random := rand.New(rand.NewPCG(1, 2))
-				pool := Pool{Members: []string{"a", "b"}, Paths: map[string]*result.Path{}, Draw: func(context.Context) (string, Observation) {
+				pool := Pool{Members: []string{"a", "b"}, Paths: map[string]*result.Path{}, Connect: func(context.Context) (string, Observation) {
 					mu.Lock()
 					defer mu.Unlock()
 					if answer := test.answers[random.IntN(len(test.answers))]; answer != "" {

@@ -13,9 +13,9 @@ import (
 )
 
 const (
-	drawsPerRound = 4
-	// With this many draws for each member, a fair balancer misses one less than once in 10^12.
-	drawsToMiss = 36
+	connectionsPerRound = 4
+	// With this many connections for each member, a fair balancer misses one less than once in 10^12.
+	connectionsToMiss = 36
 )
 
 // Pool is an address with several backends behind it, seen from one source.
@@ -25,23 +25,23 @@ type Pool struct {
 	// Paths holds the path to each member that has to answer. The other members are known to be
 	// broken, so while there are any, connections that fail are put down to them.
 	Paths map[string]*result.Path
-	// Draw makes one connection.
-	Draw func(context.Context) (identity string, seen Observation)
+	// Connect makes one connection.
+	Connect func(context.Context) (identity string, seen Observation)
 }
 
-type draw struct {
+type connection struct {
 	identity string
 	Observation
 }
 
-// tally is what a pool's draws have shown so far.
+// tally is what a pool's connections have shown so far.
 type tally struct {
-	draws, failed, cleanRounds int
+	connections, failed, cleanRounds int
 	hits, streak               map[string]int
 	lastFailure                Observation
 }
 
-// Converge draws until Streak rounds in a row had no failure and each wanted member has answered Streak times
+// Converge connects until Streak rounds in a row had no failure and each wanted member has answered Streak times
 // since the last one, or the window closes.
 func (p Pool) Converge(ctx context.Context, window Window) {
 	clock := tracker{Window: window}
@@ -49,7 +49,7 @@ func (p Pool) Converge(ctx context.Context, window Window) {
 	for {
 		started := time.Now()
 		round := p.round(ctx)
-		if i := slices.IndexFunc(round, func(d draw) bool { return d.Outcome == result.CouldNotProbe }); i >= 0 {
+		if i := slices.IndexFunc(round, func(d connection) bool { return d.Outcome == result.CouldNotProbe }); i >= 0 {
 			if clock.blind(ctx) {
 				p.settle(func(string) Observation { return round[i].Observation })
 				return
@@ -65,7 +65,7 @@ func (p Pool) Converge(ctx context.Context, window Window) {
 			}
 			return
 		}
-		enough := seen.draws >= drawsToMiss*len(p.Members)
+		enough := seen.connections >= connectionsToMiss*len(p.Members)
 		if clean && (!enough || seen.cleanRounds < Streak) {
 			continue
 		}
@@ -77,27 +77,27 @@ func (p Pool) Converge(ctx context.Context, window Window) {
 	}
 }
 
-func (p Pool) round(ctx context.Context) []draw {
-	draws := make([]draw, drawsPerRound*len(p.Members))
+func (p Pool) round(ctx context.Context) []connection {
+	connections := make([]connection, connectionsPerRound*len(p.Members))
 	var drawing sync.WaitGroup
-	for i := range draws {
+	for i := range connections {
 		drawing.Go(func() {
-			identity, seen := p.Draw(ctx)
+			identity, seen := p.Connect(ctx)
 			if seen.Outcome == result.OK && !slices.Contains(p.Members, identity) {
 				seen = Observation{Outcome: result.WrongBackend, Detail: fmt.Sprintf("%q answered, which is not among the backends", identity)}
 			}
-			draws[i] = draw{identity, seen}
+			connections[i] = connection{identity, seen}
 		})
 	}
 	drawing.Wait()
-	return draws
+	return connections
 }
 
 // count adds a round to the tally, and tells whether it was free of unexplained failures.
-func (p Pool) count(round []draw, seen *tally, firstSuccess func() *float64) bool {
+func (p Pool) count(round []connection, seen *tally, firstSuccess func() *float64) bool {
 	answered, failed := 0, 0
 	for _, d := range round {
-		seen.draws++
+		seen.connections++
 		if d.Outcome != result.OK {
 			failed++
 			seen.lastFailure = d.Observation
@@ -112,7 +112,7 @@ func (p Pool) count(round []draw, seen *tally, firstSuccess func() *float64) boo
 	}
 	seen.failed += failed
 	for _, path := range p.Paths {
-		path.Attempts = seen.draws
+		path.Attempts = seen.connections
 	}
 	if excused := len(p.Paths) < len(p.Members); failed == 0 || (excused && answered > 0) {
 		seen.cleanRounds++
@@ -130,13 +130,13 @@ func (p Pool) blame(member string, seen tally) Observation {
 	case reached(member) && !p.all(reached):
 		return Observation{Outcome: result.OK}
 	case reached(member):
-		return Observation{seen.lastFailure.Outcome, fmt.Sprintf("%d of %d connections failed: %s", seen.failed, seen.draws, seen.lastFailure.Detail), seen.lastFailure.HTTPStatus}
-	case seen.failed*2*len(p.Members) >= seen.draws:
+		return Observation{seen.lastFailure.Outcome, fmt.Sprintf("%d of %d connections failed: %s", seen.failed, seen.connections, seen.lastFailure.Detail), seen.lastFailure.HTTPStatus}
+	case seen.failed*2*len(p.Members) >= seen.connections:
 		// Enough failed to be this member's share.
 		return seen.lastFailure
 	default:
 		others := strings.Join(slices.Sorted(maps.Keys(seen.hits)), ", ")
-		return Observation{Outcome: result.WrongBackend, Detail: fmt.Sprintf("%s answered %d of %d connections, which went to %s", member, seen.hits[member], seen.draws, others)}
+		return Observation{Outcome: result.WrongBackend, Detail: fmt.Sprintf("%s answered %d of %d connections, which went to %s", member, seen.hits[member], seen.connections, others)}
 	}
 }
 

@@ -20,7 +20,7 @@ const (
 	manyGenerations = 2 * 256 / podsInGeneration
 )
 
-// fromBothSystems rests a path to a system on the ClusterIP one from whichever system it starts.
+// fromBothSystems requires the ClusterIP path from whichever system a path starts on.
 func fromBothSystems(to result.OS) []Prerequisite {
 	return slices.Concat(ServicePathWorks(Between(result.Linux, to)), ServicePathWorks(Between(result.Windows, to)))
 }

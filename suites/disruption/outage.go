@@ -35,7 +35,7 @@ type monitor struct {
 	skew time.Duration
 }
 
-// startMonitors returns when a connection is held on every path that is still sound.
+// startMonitors returns when a connection is held on every path that has not failed.
 func (o *disruptionRun) startMonitors(ctx context.Context, paths Paths) *monitors {
 	watch := &monitors{disruptionRun: o}
 	if o.targetNode != nil && slices.ContainsFunc(paths, hasFailed) {
@@ -80,7 +80,7 @@ func (o *disruptionRun) start(ctx context.Context, m *monitor, paths Paths) erro
 	return nil
 }
 
-// awaitMonitor reads the monitor's log until the history of each path is calm, or has had long enough to be.
+// awaitMonitor reads the monitor's log until the history of each path is settled, or has had long enough to be.
 func (o *disruptionRun) awaitMonitor(ctx context.Context, m *monitor, paths Paths, settled func(history) bool) ([]agent.Change, error) {
 	var changes []agent.Change
 	var err error

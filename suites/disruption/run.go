@@ -15,7 +15,7 @@ import (
 	"github.com/hybrid-e2e/hybrid-e2e/reports/result"
 )
 
-// The variants of an ordeal's paths begin with what they lead to.
+// The variants of a disruption's paths begin with what they lead to.
 const (
 	toPod      = "pod"
 	toService  = "service"
@@ -30,7 +30,7 @@ type disruptionRun struct {
 	// targetNode is nil if any node may be hit.
 	targetNode *fixtures.Node
 	nodes      []*fixtures.Node
-	// The roles of the pods that only this ordeal has.
+	// The roles of the pods that only this disruption has.
 	monitor, newPod fixtures.Role
 }
 
@@ -59,7 +59,7 @@ func runDisruption(ctx context.Context, t *T, title string, targetNode *fixtures
 	})
 }
 
-// watchedNodes are all that are ready, or in a large cluster the victim and a spread of the rest.
+// watchedNodes are all that are ready, or in a large cluster the target node and a spread of the rest.
 func watchedNodes(t *T, targetNode *fixtures.Node) []*fixtures.Node {
 	nodes := slices.Concat(t.Ready(result.Linux), t.Ready(result.Windows))
 	if len(nodes) <= probe.FullMatrixNodes {

@@ -21,6 +21,7 @@ var needGatewayAPI = Need{Name: LacksGateway, Kind: result.SkipLacking, Missing:
 
 var gatewayAddress = KeyOf(result.StageGateway, result.CheckAddress, Direction{})
 
+// Specs returns the specs of this area.
 func Specs() []*Spec {
 	return append([]*Spec{{
 		Key: gatewayAddress, Title: "a Gateway is programmed and accepts an HTTPRoute", Profile: Extended,

@@ -74,6 +74,7 @@ func neighboursAddresses(t *T) fixtures.Allowance {
 	return fixtures.AllowAddresses(addresses)
 }
 
+// Specs returns the specs of this area.
 func Specs() []*Spec {
 	var specs []*Spec
 	for _, d := range []Direction{{To: result.Windows}, {From: result.Windows}, {To: result.Linux}, {From: result.Linux}} {

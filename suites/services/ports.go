@@ -13,6 +13,7 @@ import (
 	"github.com/hybrid-e2e/hybrid-e2e/reports/result"
 )
 
+// PortSpecs returns the specs of NodePorts and host ports.
 func PortSpecs() []*Spec {
 	return slices.Concat(InEach(BetweenNodes, nodePortEqualsPort), InEach(BetweenNodes, hostPort))
 }

@@ -16,6 +16,7 @@ import (
 	"github.com/hybrid-e2e/hybrid-e2e/reports/result"
 )
 
+// Specs returns the specs of this area.
 func Specs() []*Spec {
 	return slices.Concat(
 		InEach(WithinNodes, hairpin), InEach(BetweenNodes, sessionAffinity), InEach(BetweenNodes, severalPorts), InEach(BetweenNodes, externalName),

@@ -24,6 +24,7 @@ func needOnRealWindows(name, advice string, given func(Workloads) bool) []Need {
 	}}, NeedRealWindows}
 }
 
+// Specs returns the specs of this area.
 func Specs() []*Spec {
 	d := On(result.Windows)
 	return []*Spec{{

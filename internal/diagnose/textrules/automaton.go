@@ -1,10 +1,10 @@
 package textrules
 
-// An anchor is squashed text without which the sign of this rank cannot fit.
+// An anchor is squashed text without which the matcher of this rank cannot fit.
 type anchor struct {
 	text []byte
 	rank int
-	// marksError is set if the sign only marks an error, and names no cause.
+	// marksError is set if the matcher only marks an error, and names no cause.
 	marksError bool
 }
 

@@ -18,12 +18,12 @@ const (
 	quotedAfter  = 900
 )
 
-// A sighting is one message that a sign fits. raw is only valid until the next is read.
+// A sighting is one message that a matcher fits. raw is only valid until the next is read.
 type sighting struct {
 	Origin
 	line int
 	raw  []byte
-	// at is where in raw the sign begins.
+	// at is where in raw the matcher begins.
 	at int
 }
 

@@ -5,8 +5,8 @@ import (
 	"slices"
 )
 
-// judge counts the best sign that fits these lines of the block. They may after all be several messages, so the
-// lines that the sign does not touch are judged again, with it as their neighbour.
+// judge counts the best matcher that fits these lines of the block. They may after all be several messages, so the
+// lines that the matcher does not touch are judged again, with it as their neighbour.
 func (s *Scanner) judge(lines span, beside *neighbour) {
 	if lines.start == lines.end {
 		return
@@ -18,22 +18,22 @@ func (s *Scanner) judge(lines span, beside *neighbour) {
 	}
 	m.reset(b.text[text.start:text.end])
 	for i, rank := range s.ranks {
-		sign := s.set.signs[rank]
-		found, fits := sign.find(m, 0)
+		matcher := s.set.matchers[rank]
+		found, fits := matcher.find(m, 0)
 		if !fits {
 			continue
 		}
-		if beside != nil && !beside.leavesRoomFor(sign, m, found) {
+		if beside != nil && !beside.leavesRoomFor(matcher, m, found) {
 			beside.continues = true
 			continue
 		}
-		switch sign.meaning {
+		switch matcher.meaning {
 		case meansCleared:
-			s.tallies.clear(s.origin.Source, sign.rules)
+			s.tallies.clear(s.origin.Source, matcher.rules)
 			continue
 		case meansCause:
-			s.tallies.count(sign, "", s.sighting(lines, found))
-			s.countOthersInLine(lines, sign, found, s.ranks[i+1:])
+			s.tallies.count(matcher, "", s.sighting(lines, found))
+			s.countOthersInLine(lines, matcher, found, s.ranks[i+1:])
 		case meansError:
 			s.tallies.count(nil, s.gist(), s.sighting(lines, found))
 			return
@@ -41,18 +41,18 @@ func (s *Scanner) judge(lines span, beside *neighbour) {
 		}
 		lineOf := func(at int) int { return lines.start + bytes.Count(m.raw[:m.offsets[at]], []byte("\n")) }
 		before, after := span{lines.start, lineOf(found.start)}, span{lineOf(found.end-1) + 1, lines.end}
-		s.judge(before, &neighbour{sign: sign})
-		s.judge(after, &neighbour{sign: sign, comesFirst: true})
+		s.judge(before, &neighbour{matcher: matcher})
+		s.judge(after, &neighbour{matcher: matcher, comesFirst: true})
 		return
 	}
 }
 
 // countOthersInLine finds the other errors in a sentence that quotes several. Only a plain phrase that names a
 // cause counts, and only if it stands apart from those already counted.
-func (s *Scanner) countOthersInLine(lines span, best *sign, found span, ranks []int) {
+func (s *Scanner) countOthersInLine(lines span, best *matcher, found span, ranks []int) {
 	m, counted := &s.message, best.rules
 	for _, rank := range ranks {
-		other := s.set.signs[rank]
+		other := s.set.matchers[rank]
 		if other.meaning != meansCause || other.layer != best.layer || other.onlyHints || len(other.pattern) > 1 || other.hasCode() ||
 			slices.ContainsFunc(other.rules, func(rule *Rule) bool { return slices.Contains(counted, rule) }) {
 			continue
@@ -66,26 +66,26 @@ func (s *Scanner) countOthersInLine(lines span, best *sign, found span, ranks []
 	}
 }
 
-// A neighbour is a sign that was found in adjoining lines.
+// A neighbour is a matcher that was found in adjoining lines.
 type neighbour struct {
-	sign       *sign
+	matcher       *matcher
 	comesFirst bool
 	// continues is set once the lines have been found to hold more of the neighbour's message.
 	continues bool
 }
 
-// leavesRoomFor tells whether sign marks a message of its own, and not a part of the neighbour's.
-func (n *neighbour) leavesRoomFor(sign *sign, m *message, found span) bool {
-	switch sign.meaning {
+// leavesRoomFor tells whether matcher marks a message of its own, and not a part of the neighbour's.
+func (n *neighbour) leavesRoomFor(matcher *matcher, m *message, found span) bool {
+	switch matcher.meaning {
 	case meansError:
 		// Errors are wrapped from the outside in, so a known cause comes after the words that mark it as an error.
 		at := int(m.offsets[found.start])
 		lineStart := bytes.LastIndexByte(m.raw[:at], '\n') + 1
-		return n.comesFirst && (!n.continues && !n.sign.hasCode() || at == lineStart+indent(m.raw[lineStart:]) && isCapital(m.raw[at]) && sign.weight() > codeWeight)
+		return n.comesFirst && (!n.continues && !n.matcher.hasCode() || at == lineStart+indent(m.raw[lineStart:]) && isCapital(m.raw[at]) && matcher.weight() > codeWeight)
 	case meansCause:
 		// HNS repeats its code at the end of a message.
-		isBareCode := len(sign.pattern) == 1 && sign.hasCode()
-		return (!isBareCode || !n.comesFirst || !n.sign.hasCode()) && !slices.ContainsFunc(sign.rules, func(rule *Rule) bool { return slices.Contains(n.sign.rules, rule) })
+		isBareCode := len(matcher.pattern) == 1 && matcher.hasCode()
+		return (!isBareCode || !n.comesFirst || !n.matcher.hasCode()) && !slices.ContainsFunc(matcher.rules, func(rule *Rule) bool { return slices.Contains(n.matcher.rules, rule) })
 	}
 	return true
 }
@@ -102,8 +102,8 @@ func (s *Scanner) sighting(lines, found span) sighting {
 func (s *Scanner) gist() string {
 	m, start := &s.message, 0
 	for _, rank := range s.ranks {
-		if sign := s.set.signs[rank]; sign.meaning == meansError {
-			if found, fits := sign.find(m, 0); fits {
+		if matcher := s.set.matchers[rank]; matcher.meaning == meansError {
+			if found, fits := matcher.find(m, 0); fits {
 				start = max(start, found.start)
 			}
 		}

@@ -64,7 +64,7 @@ type Set struct {
 	// layers are the built-in rules, then each added file. A later layer outranks an earlier one.
 	layers []ruleFile
 	rules  []*Rule
-	signs  []*sign
+	matchers  []*matcher
 	index  *automaton
 }
 

@@ -73,12 +73,12 @@ func (s *Set) Match(text string) Match {
 	var match Match
 	judged := false
 	for _, rank := range ranksOf(hits, nil) {
-		sign := s.signs[rank]
-		if _, fits := sign.find(&m, 0); !fits || judged && sign.meaning != meansCleared {
+		matcher := s.matchers[rank]
+		if _, fits := matcher.find(&m, 0); !fits || judged && matcher.meaning != meansCleared {
 			continue
 		}
 		judged = true
-		switch sign.meaning {
+		switch matcher.meaning {
 		case meansNoise:
 			match.Noise = true
 		case meansError:
@@ -86,8 +86,8 @@ func (s *Set) Match(text string) Match {
 		case meansCleared:
 			match.Clears = true
 		case meansCause:
-			match.Permanent = !sign.onlyHints
-			for _, rule := range sign.rules {
+			match.Permanent = !matcher.onlyHints
+			for _, rule := range matcher.rules {
 				match.Rules = append(match.Rules, *rule)
 				match.Permanent = match.Permanent && rule.Permanent
 			}

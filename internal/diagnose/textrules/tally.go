@@ -17,7 +17,7 @@ const (
 	mostUnrecognised = 25
 )
 
-// A tally counts the messages of one source and node that fit one sign, or that are the same unknown error.
+// A tally counts the messages of one source and node that fit one matcher, or that are the same unknown error.
 type tally struct {
 	tallyKey
 	count, messages int
@@ -25,7 +25,7 @@ type tally struct {
 }
 
 type tallyKey struct {
-	sign         *sign
+	matcher         *matcher
 	gist         string
 	source, node string
 }
@@ -36,17 +36,17 @@ type tallies struct {
 	gists   map[string]bool
 }
 
-func (t *tallies) count(sign *sign, gist string, seen sighting) {
+func (t *tallies) count(matcher *matcher, gist string, seen sighting) {
 	if t.byKey == nil {
 		t.byKey, t.gists = map[tallyKey]*tally{}, map[string]bool{}
 	}
-	if sign == nil && !t.gists[gist] {
+	if matcher == nil && !t.gists[gist] {
 		if len(t.gists) >= mostUnrecognised {
 			gist = ""
 		}
 		t.gists[gist] = true
 	}
-	key := tallyKey{sign, gist, seen.Source, seen.Node}
+	key := tallyKey{matcher, gist, seen.Source, seen.Node}
 	counted := t.byKey[key]
 	if counted == nil {
 		counted = &tally{tallyKey: key}
@@ -61,7 +61,7 @@ func (t *tallies) count(sign *sign, gist string, seen sighting) {
 // clear forgets what source has shown of these rules so far.
 func (t *tallies) clear(source string, rules []*Rule) {
 	for _, counted := range t.inOrder {
-		if counted.source == source && counted.sign != nil && len(counted.sign.rules) == 1 && slices.Contains(rules, counted.sign.rules[0]) {
+		if counted.source == source && counted.matcher != nil && len(counted.matcher.rules) == 1 && slices.Contains(rules, counted.matcher.rules[0]) {
 			counted.count, counted.evidence = 0, nil
 			// A log that fails and recovers without end must not be quoted without end.
 			counted.messages = min(counted.messages, mostCompared-1)
@@ -81,17 +81,17 @@ func addEvidence(quoted []result.Evidence, more ...result.Evidence) []result.Evi
 
 // firmness orders tallies, the firmest first.
 func (t *tally) firmness() int {
-	if t.sign == nil {
+	if t.matcher == nil {
 		return 3
 	}
 	return slices.Index([]result.Confidence{result.Confirmed, result.Likely, result.Possible}, t.confidence())
 }
 
 func (t *tally) confidence() result.Confidence {
-	if t.sign == nil || t.sign.onlyHints || len(t.sign.rules) > 1 {
+	if t.matcher == nil || t.matcher.onlyHints || len(t.matcher.rules) > 1 {
 		return result.Possible
 	}
-	return t.sign.rules[0].Confidence
+	return t.matcher.rules[0].Confidence
 }
 
 func (t *tallies) findings() []result.Finding {
@@ -114,12 +114,12 @@ func (t *tallies) findings() []result.Finding {
 		}
 	}
 	for _, counted := range sorted {
-		if counted.sign == nil {
+		if counted.matcher == nil {
 			fold(" "+counted.gist, unrecognised, counted)
 			continue
 		}
-		for _, rule := range counted.sign.rules {
-			fold(rule.ID, rule.finding(counted.sign), counted)
+		for _, rule := range counted.matcher.rules {
+			fold(rule.ID, rule.finding(counted.matcher), counted)
 		}
 	}
 	return findings
@@ -133,11 +133,11 @@ var unrecognised = result.Finding{
 		"Once the cause is known, a rule for it can be given to hybrid-e2e explain --rules.",
 }
 
-// finding returns the rule's finding. Where sign has several causes, it names the others as well.
-func (r *Rule) finding(sign *sign) result.Finding {
+// finding returns the rule's finding. Where matcher has several causes, it names the others as well.
+func (r *Rule) finding(matcher *matcher) result.Finding {
 	finding := result.Finding{ID: r.ID, Severity: r.Severity, Cause: r.Cause, Fix: r.Fix, Link: r.Link}
 	var others []string
-	for _, rule := range sign.rules {
+	for _, rule := range matcher.rules {
 		if rule != r {
 			others = append(others, rule.ID)
 		}
@@ -145,7 +145,7 @@ func (r *Rule) finding(sign *sign) result.Finding {
 	if len(others) > 0 {
 		finding.Cause += " The same text has other causes: " + strings.Join(others, ", ") + "."
 	}
-	if r.TellApart != "" && (len(others) > 0 || sign.onlyHints || r.Confidence == result.Possible) {
+	if r.TellApart != "" && (len(others) > 0 || matcher.onlyHints || r.Confidence == result.Possible) {
 		finding.Cause += " To tell: " + r.TellApart
 	}
 	return finding

@@ -19,16 +19,16 @@ func Text(text string) string {
 	return plaintext.Clean(redact.Text(strings.ToValidUTF8(text, "\ufffd")))
 }
 
-// Copy returns a deep copy that is fit to write: every string has been through Text, no slice is nil, and every number
+// Sanitize returns a deep copy that is fit to write: every string has been through Text, no slice is nil, and every number
 // is finite. It works by reflection so that a field added to the model cannot be forgotten.
-func Copy[T any](value T) T {
+func Sanitize[T any](value T) T {
 	texts{}.detach(reflect.ValueOf(&value).Elem())
 	return value
 }
 
-// Report is Copy for a report. It also fills in what every output must state.
+// Report is Sanitize for a report. It also fills in what every output must state.
 func Report(report *result.Report) *result.Report {
-	report = Copy(report)
+	report = Sanitize(report)
 	report.SchemaVersion, report.Generator = result.SchemaVersion, Generator
 	if report.Cluster.HasStandIns() {
 		report.Notice = result.StandInNotice

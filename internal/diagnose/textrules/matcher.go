@@ -16,8 +16,8 @@ const (
 	meansCleared
 )
 
-// A sign is a pattern and what it means. Rules that share a pattern share its sign, and are then its candidates.
-type sign struct {
+// A matcher is a pattern and what it means. Rules that share a pattern share its matcher, and are then its candidates.
+type matcher struct {
 	pattern
 	meaning meaning
 	layer   int
@@ -27,7 +27,7 @@ type sign struct {
 }
 
 func compile(layers []ruleFile) (*Set, error) {
-	c := compiler{set: &Set{layers: layers}, signs: map[signKey]*sign{}}
+	c := compiler{set: &Set{layers: layers}, matchers: map[signKey]*matcher{}}
 	replaced := map[string]bool{}
 	for c.layer = len(layers) - 1; c.layer >= 0; c.layer-- {
 		file := layers[c.layer]
@@ -47,17 +47,17 @@ func compile(layers []ruleFile) (*Set, error) {
 	if c.err != nil {
 		return nil, c.err
 	}
-	// The order of the signs is their rank: among causes, the one that accounts for more of the text wins.
-	slices.SortStableFunc(c.set.signs, func(a, b *sign) int {
+	// The order of the matchers is their rank: among causes, the one that accounts for more of the text wins.
+	slices.SortStableFunc(c.set.matchers, func(a, b *matcher) int {
 		return cmp.Or(cmp.Compare(b.layer, a.layer), cmp.Compare(a.meaning, b.meaning), cmp.Compare(b.weight(), a.weight()))
 	})
-	slices.SortStableFunc(c.set.signs, func(a, b *sign) int {
+	slices.SortStableFunc(c.set.matchers, func(a, b *matcher) int {
 		return cmp.Compare(max(a.meaning, meansCause), max(b.meaning, meansCause))
 	})
 	var anchors []*anchor
-	for rank, sign := range c.set.signs {
-		for _, text := range sign.rarestTerm().spellings {
-			anchors = append(anchors, &anchor{text: text, rank: rank, marksError: sign.meaning == meansError})
+	for rank, matcher := range c.set.matchers {
+		for _, text := range matcher.rarestTerm().spellings {
+			anchors = append(anchors, &anchor{text: text, rank: rank, marksError: matcher.meaning == meansError})
 		}
 	}
 	c.set.index = newAutomaton(anchors)
@@ -72,7 +72,7 @@ type signKey struct {
 
 type compiler struct {
 	set   *Set
-	signs map[signKey]*sign
+	matchers map[signKey]*matcher
 	layer int
 	err   error
 }
@@ -85,11 +85,11 @@ func (c *compiler) add(patterns []string, meaning meaning, rule *Rule, hint bool
 			continue
 		}
 		key := signKey{fmt.Sprint(parsed), meaning, c.layer}
-		shared := c.signs[key]
+		shared := c.matchers[key]
 		if shared == nil {
-			shared = &sign{pattern: parsed, meaning: meaning, layer: c.layer, onlyHints: true}
-			c.signs[key] = shared
-			c.set.signs = append(c.set.signs, shared)
+			shared = &matcher{pattern: parsed, meaning: meaning, layer: c.layer, onlyHints: true}
+			c.matchers[key] = shared
+			c.set.matchers = append(c.set.matchers, shared)
 		}
 		shared.onlyHints = shared.onlyHints && hint
 		if rule != nil && !slices.Contains(shared.rules, rule) {
