@@ -3,27 +3,30 @@ package e2e
 import (
 	"context"
 	"slices"
-	"strings"
 	"testing"
+
+	. "github.com/onsi/gomega"
 
 	"github.com/hybrid-e2e/hybrid-e2e/internal/engine"
 	"github.com/hybrid-e2e/hybrid-e2e/reports/result"
 )
 
 func TestAnOptInAddsItsSpecAndNoOther(t *testing.T) {
+	g := NewWithT(t)
 	for want, options := range map[result.Check]Options{
 		result.CheckDuring:      {Focus: "dns", Disruption: Disruption{During: "true"}},
 		result.CheckHostProcess: {Workloads: Workloads{HostProcess: true}, Require: []string{"host-process"}},
 	} {
 		checked, err := options.check()
 		added := slices.DeleteFunc(checked.specs, func(spec *engine.Spec) bool { return spec.Profile == engine.Core })
-		if err != nil || len(added) != 1 || added[0].Check != want {
-			t.Errorf("%s: got %v, %v", want, added, err)
-		}
+		g.Expect(err).NotTo(HaveOccurred(), "%+v", want)
+		g.Expect(added).To(HaveLen(1), "%+v", want)
+		g.Expect(added[0].Check).To(Equal(want), "%+v", want)
 	}
 }
 
 func TestBadOptInsAreRefused(t *testing.T) {
+	g := NewWithT(t)
 	for want, options := range map[string]Options{
 		"blank":              {Disruption: Disruption{During: " "}},
 		"--profile extended": {Require: []string{"gateway"}},
@@ -31,34 +34,37 @@ func TestBadOptInsAreRefused(t *testing.T) {
 		"from 1 to 65535":    {Gateway: Gateway{Port: 70000}},
 		"GMSACredentialSpec": {Workloads: Workloads{GMSACredentialSpec: `C:\spec.json`}},
 	} {
-		if _, err := options.check(); err == nil || !strings.Contains(err.Error(), want) {
-			t.Errorf("want %q, got %v", want, err)
-		}
+		_, err := options.check()
+		g.Expect(err).To(HaveOccurred())
+		g.Expect(err.Error()).To(ContainSubstring(want))
 	}
 }
 
 func TestACommandGetsItsNodeAsDataAndIsShownRedacted(t *testing.T) {
+	g := NewWithT(t)
 	var shown []string
 	err := runCommand(t.Context(), inShell(`echo "$NODE"; echo password=hunter22hunter22 >&2; exit 7`), []string{"NODE=a; exit 0"},
 		func(line string) { shown = append(shown, line) })
-	if err == nil || !strings.Contains(err.Error(), "exit status 7: password") || len(shown) != 2 || shown[0] != "| a; exit 0" {
-		t.Fatalf("got %v after %q", err, shown)
-	}
-	if strings.Contains(err.Error()+shown[1], "hunter22") {
-		t.Errorf("the secret shows in %v or %q", err, shown)
-	}
+	g.Expect(err).To(HaveOccurred())
+	g.Expect(err.Error()).To(ContainSubstring("exit status 7: password"))
+	g.Expect(shown).To(HaveLen(2))
+	g.Expect(shown[0]).To(Equal("| a; exit 0"))
+	g.Expect(err.Error()+shown[1]).NotTo(ContainSubstring("hunter22"), "the secret shows in %v or %q", err, shown)
 }
 
 func TestACommandsSecretsThatSpanLinesAreRedacted(t *testing.T) {
+	g := NewWithT(t)
 	const output = "before\n-----BEGIN RSA PRIVATE KEY-----\nhunter22\n-----END RSA PRIVATE KEY-----\n- name: API_TOKEN\n  value: hunter22\nafter"
 	var shown string
 	err := runCommand(t.Context(), inShell(`echo "$TEXT"`), []string{"TEXT=" + output}, func(line string) { shown += line })
-	if err != nil || strings.Contains(shown, "hunter22") || !strings.HasPrefix(shown, "| before") || !strings.HasSuffix(shown, "| after") {
-		t.Errorf("got %v after %q", err, shown)
-	}
+	g.Expect(err).NotTo(HaveOccurred())
+	g.Expect(shown).NotTo(ContainSubstring("hunter22"))
+	g.Expect(shown).To(HavePrefix("| before"))
+	g.Expect(shown).To(HaveSuffix("| after"))
 }
 
 func TestAnInterruptReachesACommandsChildren(t *testing.T) {
+	g := NewWithT(t)
 	ctx, interrupt := context.WithCancel(t.Context())
 	defer interrupt()
 	var shown string
@@ -66,7 +72,6 @@ func TestAnInterruptReachesACommandsChildren(t *testing.T) {
 		shown += line
 		interrupt()
 	})
-	if err == nil || shown != "| started| stopped" {
-		t.Errorf("got %v after %q", err, shown)
-	}
+	g.Expect(err).To(HaveOccurred())
+	g.Expect(shown).To(Equal("| started| stopped"))
 }

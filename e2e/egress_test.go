@@ -3,9 +3,12 @@ package e2e
 import (
 	"strings"
 	"testing"
+
+	. "github.com/onsi/gomega"
 )
 
 func TestAnEgressTargetIsAHostAndAPort(t *testing.T) {
+	g := NewWithT(t)
 	for target, want := range map[string]string{
 		"":                         "",
 		"Proxy.example.:3128":      "",
@@ -21,8 +24,7 @@ func TestAnEgressTargetIsAHostAndAPort(t *testing.T) {
 		"localhost:80":             "the pod itself",
 	} {
 		err := checkEgressTarget(target)
-		if (err == nil) != (want == "") || err != nil && (!strings.Contains(err.Error(), want) || strings.Contains(err.Error(), "secret")) {
-			t.Errorf("%q: got %v, want %q", target, err, want)
-		}
+		g.Expect((err == nil)).To(Equal((want == "")), "%q: got %v, want %q", target, err, want)
+		g.Expect(err != nil && (!strings.Contains(err.Error(), want) || strings.Contains(err.Error(), "secret"))).To(BeFalse(), "%q: got %v, want %q", target, err, want)
 	}
 }

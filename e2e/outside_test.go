@@ -6,10 +6,10 @@ import (
 	"net/http/httptest"
 	"os"
 	"path/filepath"
-	"strings"
 	"testing"
 	"time"
 
+	. "github.com/onsi/gomega"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/client-go/rest"
@@ -26,10 +26,9 @@ const fakeSSH = `#!/bin/sh
 `
 
 func TestEveryKindOfOutsideProbesAndLeavesNothing(t *testing.T) {
+	g := NewWithT(t)
 	bin := t.TempDir()
-	if err := os.WriteFile(filepath.Join(bin, "ssh"), []byte(fakeSSH), 0o700); err != nil {
-		t.Fatal(err)
-	}
+	g.Expect(os.WriteFile(filepath.Join(bin, "ssh"), []byte(fakeSSH), 0o700)).To(Succeed())
 	t.Setenv("PATH", bin+":"+os.Getenv("PATH"))
 	backend := httptest.NewServer(agent.Backend{Identity: "backend"})
 	defer backend.Close()
@@ -37,26 +36,21 @@ func TestEveryKindOfOutsideProbesAndLeavesNothing(t *testing.T) {
 
 	for _, text := range []string{"local", "exec:env 'A=b c'", "ssh://me@bastion:2222"} {
 		host, err := parseOutside(text)
-		if err != nil {
-			t.Fatal(err)
-		}
+		g.Expect(err).NotTo(HaveOccurred())
 		set := &fixtures.Set{Manifests: fixtures.Manifests{RunID: newID()}, Streams: probe.NewStreams(t.Context(), 1), AgentInstaller: installer}
 		start, detach := host.attach(set)
 		prober, err := start(t.Context())
-		if err != nil {
-			t.Fatalf("%s: %v", text, err)
-		}
-		if got := prober.Probe(t.Context(), agent.Request{Kind: agent.KindHTTP, Address: backend.Listener.Addr().String()}); got.Identity != "backend" {
-			t.Errorf("%s: got %+v", text, got)
-		}
+		g.Expect(err).NotTo(HaveOccurred(), text)
+		got := prober.Probe(t.Context(), agent.Request{Kind: agent.KindHTTP, Address: backend.Listener.Addr().String()})
+		g.Expect(got.Identity).To(Equal("backend"), text)
 		detach(t.Context())
-		if _, err := os.Stat("/tmp/" + set.Namespace()); err == nil {
-			t.Errorf("%s: the agent is still there", text)
-		}
+		_, err = os.Stat("/tmp/" + set.Namespace())
+		g.Expect(err).To(HaveOccurred(), text)
 	}
 }
 
 func TestANodeOrPodOfTheClusterIsNotOutside(t *testing.T) {
+	g := NewWithT(t)
 	t.Setenv("KUBERNETES_SERVICE_HOST", "10.96.0.1")
 	for _, test := range []struct{ server, nodeAddress, want string }{
 		{"https://10.96.0.1:443", "192.0.2.1", "runs in a pod"},
@@ -67,8 +61,7 @@ func TestANodeOrPodOfTheClusterIsNotOutside(t *testing.T) {
 		node := &corev1.Node{ObjectMeta: metav1.ObjectMeta{Name: "a"}}
 		node.Status.Addresses = []corev1.NodeAddress{{Type: corev1.NodeInternalIP, Address: test.nodeAddress}}
 		got := outsideHost{}.unusable(&cluster.Cluster{Config: &rest.Config{Host: test.server}}, fixtures.NewLayout([]*corev1.Node{node}, cluster.Scope{}, 0))
-		if !strings.Contains(got, test.want) || (test.want == "" && got != "") {
-			t.Errorf("%+v: got %q", test, got)
-		}
+		g.Expect(got).To(ContainSubstring(test.want), "%+v", test)
+		g.Expect(test.want == "" && got != "").To(BeFalse(), "%+v: got %q", test, got)
 	}
 }

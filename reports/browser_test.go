@@ -15,7 +15,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/hybrid-e2e/hybrid-e2e/internal/require"
+	. "github.com/onsi/gomega"
 )
 
 // screenshotsVariable names a folder in which the browser tests leave pictures of the pages.
@@ -32,13 +32,12 @@ type browser struct {
 
 func startBrowser(t *testing.T) *browser {
 	t.Helper()
+	g := NewWithT(t)
 	names := []string{"chromium", "chromium-browser", "google-chrome"}
 	at := slices.IndexFunc(names, func(name string) bool { _, err := exec.LookPath(name); return err == nil })
-	if at < 0 {
-		t.Fatalf("this test needs one of %s on PATH", names)
-	}
+	g.Expect(at).To(BeNumerically(">=", 0), "this test needs one of %s on PATH", names)
 	profile, err := os.MkdirTemp("", "hybrid-e2e-browser-")
-	require.OK(t, err)
+	g.Expect(err).To(Succeed())
 	cmd := exec.Command(names[at], "--headless", "--remote-debugging-pipe", "--user-data-dir="+profile, "--disable-gpu", "--disable-quic",
 		"--no-first-run", "--disable-background-networking", "--disable-component-update", "--disable-sync", "--hide-scrollbars",
 		"--host-resolver-rules=MAP * ~NOTFOUND")
@@ -48,8 +47,8 @@ func startBrowser(t *testing.T) *browser {
 	theirInput, commands, inputErr := os.Pipe()
 	messages, theirOutput, outputErr := os.Pipe()
 	cmd.ExtraFiles = []*os.File{theirInput, theirOutput}
-	require.OK(t, errors.Join(inputErr, outputErr, cmd.Start(), theirInput.Close(), theirOutput.Close()))
-	require.OK(t, messages.SetReadDeadline(time.Now().Add(5*time.Minute)))
+	g.Expect(errors.Join(inputErr, outputErr, cmd.Start(), theirInput.Close(), theirOutput.Close())).To(Succeed())
+	g.Expect(messages.SetReadDeadline(time.Now().Add(5 * time.Minute))).To(Succeed())
 	t.Cleanup(func() {
 		// Chromium ends when its pipe does. Its helpers may write to the profile for a moment longer.
 		_ = errors.Join(commands.Close(), messages.Close(), cmd.Wait(), os.RemoveAll(profile))
@@ -82,18 +81,18 @@ type message struct {
 func (b *browser) send(t *testing.T, method, params string) {
 	t.Helper()
 	_, err := fmt.Fprintf(b.commands, `{"id": 1, "sessionId": %q, "method": %q, "params": %s}`+"\x00", b.session, method, params)
-	require.OK(t, err)
+	NewWithT(t).Expect(err).To(Succeed())
 }
 
 func (b *browser) next(t *testing.T) message {
 	t.Helper()
+	g := NewWithT(t)
 	raw, err := b.messages.ReadBytes(0)
-	require.OK(t, err)
+	g.Expect(err).To(Succeed())
 	var m message
-	require.OK(t, json.Unmarshal(raw[:len(raw)-1], &m))
-	if m.Error != nil || m.Result.ExceptionDetails != nil {
-		t.Fatalf("the browser answered %s", raw)
-	}
+	g.Expect(json.Unmarshal(raw[:len(raw)-1], &m)).To(Succeed())
+	g.Expect(m.Error).To(BeNil())
+	g.Expect(m.Result.ExceptionDetails).To(BeNil())
 	isRequest := m.Method == "Network.requestWillBeSent" && !strings.Contains(string(m.Params), `"type":"Document"`)
 	if isRequest || slices.Contains([]string{"Runtime.exceptionThrown", "Log.entryAdded", "Page.javascriptDialogOpening"}, m.Method) {
 		b.complaints = append(b.complaints, string(raw))
@@ -125,11 +124,12 @@ func (b *browser) open(t *testing.T, path, scheme string, width int) {
 // eval returns the value of an expression as text.
 func (b *browser) eval(t *testing.T, expression string) string {
 	t.Helper()
+	g := NewWithT(t)
 	quoted, err := json.Marshal("(async () => String(await (" + expression + ")))()")
-	require.OK(t, err)
+	g.Expect(err).To(Succeed())
 	var text string
 	answer := b.call(t, "Runtime.evaluate", fmt.Sprintf(`{"expression": %s, "awaitPromise": true, "userGesture": true}`, quoted))
-	require.OK(t, json.Unmarshal(answer.Result.Value, &text))
+	g.Expect(json.Unmarshal(answer.Result.Value, &text)).To(Succeed())
 	return text
 }
 
@@ -142,6 +142,6 @@ func (b *browser) screenshot(t *testing.T, name string) {
 	t.Helper()
 	if dir := os.Getenv(screenshotsVariable); dir != "" {
 		picture := b.call(t, "Page.captureScreenshot", `{"captureBeyondViewport": true}`).Data
-		require.OK(t, os.WriteFile(filepath.Join(dir, name+".png"), picture, 0o644))
+		NewWithT(t).Expect(os.WriteFile(filepath.Join(dir, name+".png"), picture, 0o644)).To(Succeed())
 	}
 }

@@ -7,30 +7,27 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
-	"strings"
 	"syscall"
 	"testing"
 
-	"github.com/google/go-cmp/cmp"
+	. "github.com/onsi/gomega"
 
 	"github.com/hybrid-e2e/hybrid-e2e/internal/collect/bundle"
 	"github.com/hybrid-e2e/hybrid-e2e/internal/diagnose"
 	"github.com/hybrid-e2e/hybrid-e2e/internal/exit"
-	"github.com/hybrid-e2e/hybrid-e2e/internal/require"
 	"github.com/hybrid-e2e/hybrid-e2e/reports/internal/sample"
 )
 
 func wantFiles(t *testing.T, dir string, want ...string) {
 	t.Helper()
+	g := NewWithT(t)
 	entries, err := os.ReadDir(dir)
-	require.OK(t, err)
+	g.Expect(err).To(Succeed())
 	var got []string
 	for _, entry := range entries {
 		got = append(got, entry.Name())
 	}
-	if diff := cmp.Diff(want, got); diff != "" {
-		t.Error(diff)
-	}
+	g.Expect(got).To(BeComparableTo(want))
 }
 
 func writeBundle(w io.Writer, stamp string) error {
@@ -40,19 +37,20 @@ func writeBundle(w io.Writer, stamp string) error {
 // failRun writes the files of a failed run, which has not ended yet.
 func failRun(t *testing.T, dir, prefix string) *Folder {
 	t.Helper()
+	g := NewWithT(t)
 	folder, err := OpenFolder(dir, prefix)
-	require.OK(t, err)
+	g.Expect(err).To(Succeed())
 	_, err = folder.Write(sample.Cut(1, "timeout"))
-	require.OK(t, err)
+	g.Expect(err).To(Succeed())
 	_, err = folder.WriteBundle(writeBundle)
-	require.OK(t, err)
+	g.Expect(err).To(Succeed())
 	return folder
 }
 
 func writeFailedRun(t *testing.T, dir, prefix string) *Folder {
 	t.Helper()
 	folder := failRun(t, dir, prefix)
-	require.OK(t, folder.Finish(exit.ErrFailure))
+	NewWithT(t).Expect(folder.Finish(exit.ErrFailure)).To(Succeed())
 	return folder
 }
 
@@ -60,7 +58,7 @@ func TestFolderLeavesAnotherToolsFiles(t *testing.T) {
 	dir := t.TempDir()
 	theirs := []string{"bundle.tar.gz", "junit_win01.xml", "report.html", "report.json"}
 	for _, name := range theirs {
-		require.OK(t, os.WriteFile(filepath.Join(dir, name), []byte("theirs, beside hybrid-e2e"), 0o644))
+		NewWithT(t).Expect(os.WriteFile(filepath.Join(dir, name), []byte("theirs, beside hybrid-e2e"), 0o644)).To(Succeed())
 	}
 	writeFailedRun(t, dir, "win")
 	wantFiles(t, dir, "bundle.tar.gz", "bundle_hybrid-e2e_02.tar.gz", "junit_win01.xml", "junit_win02.xml",
@@ -72,49 +70,48 @@ func TestFolderLeavesAnotherToolsFiles(t *testing.T) {
 }
 
 func TestAFolderIsRedUntilItsRunEndsWell(t *testing.T) {
+	g := NewWithT(t)
 	const green = `failures="0" errors="0"`
 	dir := t.TempDir()
 	files := writeTo(t, dir, sample.Healthy(1))
 	wantInOrder(t, contentOf(t, files.junit), green)
 	wantRed := func(reason string) {
 		t.Helper()
-		if text := contentOf(t, files.junit); strings.Contains(text, green) || !strings.Contains(text, reason) {
-			t.Errorf("JUnit is green, or does not say %q:\n%s", reason, text)
-		}
+		text := contentOf(t, files.junit)
+		g.Expect(text).NotTo(ContainSubstring(green))
+		g.Expect(text).To(ContainSubstring(reason))
 	}
 
 	folder, err := OpenFolder(dir, "")
-	require.OK(t, err)
+	g.Expect(err).To(Succeed())
 	wantRed("has not ended")
-	if strings.Contains(contentOf(t, files.json), `"pass"`) {
-		t.Error("report.json still has the earlier verdict")
-	}
+	g.Expect(contentOf(t, files.json)).NotTo(ContainSubstring(`"pass"`), "report.json still has the earlier verdict")
 	_, err = folder.Write(sample.Healthy(1))
-	require.OK(t, errors.Join(err, folder.Finish(errors.New("--strict allows no skip"))))
+	g.Expect(errors.Join(err, folder.Finish(errors.New("--strict allows no skip")))).To(Succeed())
 	wantRed("--strict allows no skip")
 }
 
 func TestARunKeepsTheEvidenceOfOthers(t *testing.T) {
+	g := NewWithT(t)
 	dir := t.TempDir()
 	writeFailedRun(t, dir, "a")
 	evidence := map[string]bool{}
 	for _, name := range []string{"bundle.tar.gz", "junit_a01.xml", "report.html", "report.json"} {
 		evidence[contentOf(t, filepath.Join(dir, name))] = true
 	}
-	if info, err := os.Stat(filepath.Join(dir, "bundle.tar.gz")); err != nil || runtime.GOOS != "windows" && info.Mode().Perm() != 0o600 {
-		t.Errorf("the bundle is not its owner's alone: %v, %v", info, err)
-	}
+	info, err := os.Stat(filepath.Join(dir, "bundle.tar.gz"))
+	g.Expect(err).NotTo(HaveOccurred())
+	g.Expect(runtime.GOOS != "windows" && info.Mode().Perm() != 0o600).To(BeFalse(), "the bundle is not its owner's alone: %v, %v", info, err)
 	writeTo(t, dir, sample.Healthy(1))
 	paths, _ := filepath.Glob(filepath.Join(dir, "*"))
 	for _, path := range paths {
 		delete(evidence, contentOf(t, path))
 	}
-	if len(evidence) > 0 {
-		t.Errorf("%d files of the failed run are not among %v", len(evidence), paths)
-	}
+	g.Expect(evidence).To(BeEmpty())
 }
 
 func TestAFailedWriteLeavesTheEarlierFileWhole(t *testing.T) {
+	g := NewWithT(t)
 	dir := t.TempDir()
 	folder := writeFailedRun(t, dir, "")
 	path := filepath.Join(dir, "bundle.tar.gz")
@@ -123,22 +120,22 @@ func TestAFailedWriteLeavesTheEarlierFileWhole(t *testing.T) {
 		_, err := w.Write(make([]byte, 1<<16))
 		return errors.Join(err, syscall.ENOSPC)
 	})
-	if !errors.Is(err, syscall.ENOSPC) || !strings.Contains(err.Error(), path) || contentOf(t, path) != before {
-		t.Errorf("the bundle changed, or the error is unclear: %v", err)
-	}
+	g.Expect(err).To(MatchError(syscall.ENOSPC))
+	g.Expect(err.Error()).To(ContainSubstring(path))
+	g.Expect(contentOf(t, path)).To(Equal(before))
 	wantFiles(t, dir, "bundle.tar.gz", "junit_01.xml", "report.html", "report.json")
 }
 
 func TestOpenFolderRefusesUpFront(t *testing.T) {
+	g := NewWithT(t)
 	dir := t.TempDir()
 	file := filepath.Join(dir, "file")
-	require.OK(t, os.WriteFile(file, nil, 0o644))
-	if _, err := OpenFolder(filepath.Join(file, "below"), ""); err == nil || !strings.Contains(err.Error(), "--report-dir") {
-		t.Errorf("a folder below a file gave %v", err)
-	}
-	if _, err := OpenFolder(filepath.Join(dir, "new"), "../x"); err == nil {
-		t.Error("a prefix may leave the folder")
-	}
+	g.Expect(os.WriteFile(file, nil, 0o644)).To(Succeed())
+	_, err := OpenFolder(filepath.Join(file, "below"), "")
+	g.Expect(err).To(HaveOccurred())
+	g.Expect(err.Error()).To(ContainSubstring("--report-dir"))
+	_, err = OpenFolder(filepath.Join(dir, "new"), "../x")
+	g.Expect(err).To(HaveOccurred(), "a prefix may leave the folder")
 	wantFiles(t, dir, "file")
 }
 

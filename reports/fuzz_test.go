@@ -6,8 +6,8 @@ import (
 	"testing"
 
 	"github.com/GoogleCloudPlatform/testgrid/metadata/junit"
+	. "github.com/onsi/gomega"
 
-	"github.com/hybrid-e2e/hybrid-e2e/internal/require"
 	"github.com/hybrid-e2e/hybrid-e2e/reports/internal/page"
 )
 
@@ -15,16 +15,17 @@ import (
 func FuzzParse(f *testing.F) {
 	f.Add([]byte(contentOf(f, versionOne)))
 	f.Fuzz(func(t *testing.T, text []byte) {
+		g := NewWithT(t)
 		report, err := parse(text)
 		if err != nil {
 			return
 		}
-		require.OK(t, WriteSummary(io.Discard, report))
-		require.OK(t, writeMarkdown(io.Discard, report))
-		require.OK(t, page.Write(io.Discard, report))
+		g.Expect(WriteSummary(io.Discard, report)).To(Succeed())
+		g.Expect(writeMarkdown(io.Discard, report)).To(Succeed())
+		g.Expect(page.Write(io.Discard, report)).To(Succeed())
 		var document bytes.Buffer
-		require.OK(t, writeJUnit(&document, report, nil))
+		g.Expect(writeJUnit(&document, report, nil)).To(Succeed())
 		_, err = junit.Parse(document.Bytes())
-		require.OK(t, err)
+		g.Expect(err).To(Succeed())
 	})
 }

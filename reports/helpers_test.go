@@ -5,7 +5,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/hybrid-e2e/hybrid-e2e/internal/require"
+	. "github.com/onsi/gomega"
+
 	"github.com/hybrid-e2e/hybrid-e2e/reports/result"
 )
 
@@ -20,7 +21,7 @@ func TestMain(m *testing.M) {
 func contentOf(t testing.TB, path string) string {
 	t.Helper()
 	content, err := os.ReadFile(path)
-	require.OK(t, err)
+	NewWithT(t).Expect(err).To(Succeed())
 	return string(content)
 }
 
@@ -29,18 +30,19 @@ type written struct{ junit, json, html string }
 
 func writeTo(t testing.TB, dir string, report *result.Report) written {
 	t.Helper()
+	g := NewWithT(t)
 	folder, err := OpenFolder(dir, "")
-	require.OK(t, err)
+	g.Expect(err).To(Succeed())
 	files, err := folder.Write(report)
-	require.OK(t, err)
-	require.OK(t, folder.Finish(nil))
+	g.Expect(err).To(Succeed())
+	g.Expect(folder.Finish(nil)).To(Succeed())
 	return written{files.JUnit, files.JSON, files.HTML}
 }
 
 func summaryOf(t *testing.T, report *result.Report) string {
 	t.Helper()
 	var out strings.Builder
-	require.OK(t, WriteSummary(&out, report))
+	NewWithT(t).Expect(WriteSummary(&out, report)).To(Succeed())
 	return out.String()
 }
 
@@ -49,8 +51,7 @@ func wantInOrder(t *testing.T, text string, parts ...string) {
 	rest := text
 	for _, part := range parts {
 		var found bool
-		if _, rest, found = strings.Cut(rest, part); !found {
-			t.Fatalf("%q is missing or out of order in:\n%s", part, text)
-		}
+		_, rest, found = strings.Cut(rest, part)
+		NewWithT(t).Expect(found).To(BeTrue(), "%q is missing or out of order in:\n%s", part, text)
 	}
 }

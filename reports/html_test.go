@@ -6,6 +6,8 @@ import (
 	_ "embed"
 	"testing"
 
+	. "github.com/onsi/gomega"
+
 	"github.com/hybrid-e2e/hybrid-e2e/reports/internal/guard"
 	"github.com/hybrid-e2e/hybrid-e2e/reports/internal/sample"
 	"github.com/hybrid-e2e/hybrid-e2e/reports/result"
@@ -21,9 +23,7 @@ func TestHTMLInABrowser(t *testing.T) {
 	small, large := writeTo(t, t.TempDir(), report).html, writeTo(t, t.TempDir(), sample.Cut(50, "i/o timeout")).html
 	want := func(t *testing.T, expression, want string) {
 		t.Helper()
-		if got := b.eval(t, expression); got != want {
-			t.Errorf("%s\nis %q, want %q", expression, got, want)
-		}
+		NewWithT(t).Expect(b.eval(t, expression)).To(Equal(want), expression)
 	}
 
 	t.Run("the verdict and the finding come first, and a log stays text", func(t *testing.T) {
@@ -55,9 +55,7 @@ func TestHTMLInABrowser(t *testing.T) {
 			want(t, poorContrast, "")
 			b.screenshot(t, scheme)
 		}
-		if len(backgrounds) != 2 {
-			t.Errorf("both schemes have the background %v", backgrounds)
-		}
+		NewWithT(t).Expect(backgrounds).To(HaveLen(2), "both schemes have the background %v", backgrounds)
 		want(t, "new Set([...document.querySelectorAll('.legend .swatch')].map((swatch) => swatch.textContent)).size", "6")
 		b.open(t, small, "light", 390)
 		want(t, "document.documentElement.scrollWidth", "390")

@@ -9,11 +9,10 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/google/go-cmp/cmp"
+	. "github.com/onsi/gomega"
 	"github.com/santhosh-tekuri/jsonschema/v6"
 	"golang.org/x/text/encoding/unicode"
 
-	"github.com/hybrid-e2e/hybrid-e2e/internal/require"
 	"github.com/hybrid-e2e/hybrid-e2e/reports/internal/sample"
 	"github.com/hybrid-e2e/hybrid-e2e/reports/result"
 )
@@ -26,29 +25,29 @@ func publishedSchema(t *testing.T) *jsonschema.Schema {
 	compiler := jsonschema.NewCompiler()
 	compiler.AssertFormat()
 	schema, err := compiler.Compile("result/report.schema.json")
-	require.OK(t, err)
+	NewWithT(t).Expect(err).To(Succeed())
 	return schema
 }
 
 func documentAt(t *testing.T, path string) map[string]any {
 	t.Helper()
 	var document map[string]any
-	require.OK(t, json.Unmarshal([]byte(contentOf(t, path)), &document))
+	NewWithT(t).Expect(json.Unmarshal([]byte(contentOf(t, path)), &document)).To(Succeed())
 	return document
 }
 
 func TestAReportWrittenInPiecesIsTheSameJSON(t *testing.T) {
+	g := NewWithT(t)
 	for _, report := range []*result.Report{sample.Cut(2, sample.Hostile+"\n  \"specs\": ["), {Specs: []result.Spec{{}}}, {Specs: []result.Spec{}}} {
 		var whole, pieces strings.Builder
-		require.OK(t, WriteJSON(&whole, report))
-		require.OK(t, WriteJSON(&pieces, report))
-		if diff := cmp.Diff(whole.String(), pieces.String()); diff != "" {
-			t.Error(diff)
-		}
+		g.Expect(WriteJSON(&whole, report)).To(Succeed())
+		g.Expect(WriteJSON(&pieces, report)).To(Succeed())
+		g.Expect(pieces.String()).To(BeComparableTo(whole.String()))
 	}
 }
 
 func TestWrittenReportsFitTheSchema(t *testing.T) {
+	g := NewWithT(t)
 	schema := publishedSchema(t)
 	bare := &result.Report{
 		Verdict:  result.VerdictError,
@@ -56,14 +55,12 @@ func TestWrittenReportsFitTheSchema(t *testing.T) {
 		Findings: []result.Finding{{Severity: result.SeverityInfo, Confidence: result.Possible}},
 	}
 	for _, report := range []*result.Report{sample.Healthy(2), sample.Cut(2, sample.Hostile), bare, {Verdict: result.VerdictError}} {
-		require.OK(t, schema.Validate(documentAt(t, writeTo(t, t.TempDir(), report).json)))
+		g.Expect(schema.Validate(documentAt(t, writeTo(t, t.TempDir(), report).json))).To(Succeed())
 	}
 	wrong := documentAt(t, versionOne)
-	require.OK(t, schema.Validate(wrong))
+	g.Expect(schema.Validate(wrong)).To(Succeed())
 	wrong["findings"] = nil
-	if schema.Validate(wrong) == nil {
-		t.Error("the schema accepts a null array")
-	}
+	g.Expect(schema.Validate(wrong)).To(HaveOccurred(), "the schema accepts a null array")
 }
 
 func TestSchemaDescribesEveryField(t *testing.T) {
@@ -91,38 +88,37 @@ func TestSchemaDescribesEveryField(t *testing.T) {
 }
 
 func TestVersionOneOpensAndLosesNothing(t *testing.T) {
+	g := NewWithT(t)
 	report, err := Read(versionOne)
-	require.OK(t, err)
+	g.Expect(err).To(Succeed())
 	rewritten := documentAt(t, writeTo(t, t.TempDir(), report).json)
 	delete(rewritten, "stamp")
-	if diff := cmp.Diff(documentAt(t, versionOne), rewritten); diff != "" {
-		t.Error(diff)
-	}
+	g.Expect(rewritten).To(BeComparableTo(documentAt(t, versionOne)))
 }
 
 func readText(t *testing.T, text string) (*result.Report, error) {
 	t.Helper()
 	dir := t.TempDir()
-	require.OK(t, os.WriteFile(filepath.Join(dir, "report.json"), []byte(text), 0o644))
+	NewWithT(t).Expect(os.WriteFile(filepath.Join(dir, "report.json"), []byte(text), 0o644)).To(Succeed())
 	return Read(dir)
 }
 
 func TestReadTakesAReportAsPowerShellSavesIt(t *testing.T) {
+	g := NewWithT(t)
 	want, err := Read(versionOne)
-	require.OK(t, err)
+	g.Expect(err).To(Succeed())
 	crlf := strings.ReplaceAll(contentOf(t, versionOne), "\n", "\r\n")
 	utf16, err := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(crlf)
-	require.OK(t, err)
+	g.Expect(err).To(Succeed())
 	for _, text := range []string{utf16, "\ufeff" + crlf} {
 		got, err := readText(t, text)
-		require.OK(t, err)
-		if diff := cmp.Diff(want, got); diff != "" {
-			t.Error(diff)
-		}
+		g.Expect(err).To(Succeed())
+		g.Expect(got).To(BeComparableTo(want))
 	}
 }
 
 func TestReadNamesWhatIsWrong(t *testing.T) {
+	g := NewWithT(t)
 	whole := contentOf(t, versionOne)
 	for text, want := range map[string]string{
 		"":                                 "empty",
@@ -137,18 +133,20 @@ func TestReadNamesWhatIsWrong(t *testing.T) {
 		strings.Replace(whole, `"blocked"`, `"odd"`, 1):      `unknown state "odd"`,
 		strings.Replace(whole, `"is blocked"`, `"fails"`, 1): "twice",
 	} {
-		if _, err := readText(t, text); err == nil || !strings.Contains(err.Error(), want) || !strings.Contains(err.Error(), "report.json") {
-			t.Errorf("want an error with the file's name and %q, got %v", want, err)
-		}
+		_, err := readText(t, text)
+		g.Expect(err).To(HaveOccurred())
+		g.Expect(err.Error()).To(ContainSubstring(want))
+		g.Expect(err.Error()).To(ContainSubstring("report.json"))
 	}
 }
 
 func TestFindingsJSONIsNeverNull(t *testing.T) {
+	g := NewWithT(t)
 	for _, findings := range [][]result.Finding{nil, {{ID: "bare"}}} {
 		var out strings.Builder
-		require.OK(t, WriteFindingsJSON(&out, findings))
-		if text := out.String(); strings.Contains(text, "null") || !strings.Contains(text, `"findings": [`) {
-			t.Error(text)
-		}
+		g.Expect(WriteFindingsJSON(&out, findings)).To(Succeed())
+		text := out.String()
+		g.Expect(text).NotTo(ContainSubstring("null"))
+		g.Expect(text).To(ContainSubstring(`"findings": [`))
 	}
 }

@@ -8,7 +8,8 @@ import (
 	"sync"
 	"testing"
 
-	"github.com/hybrid-e2e/hybrid-e2e/internal/require"
+	. "github.com/onsi/gomega"
+
 	"github.com/hybrid-e2e/hybrid-e2e/reports/internal/guard"
 	"github.com/hybrid-e2e/hybrid-e2e/reports/internal/sample"
 	"github.com/hybrid-e2e/hybrid-e2e/reports/result"
@@ -54,17 +55,16 @@ func TestSummaryNumbersColumnsWhoseNamesAreLong(t *testing.T) {
 }
 
 func TestHealthyOutputHasNoWordThatCIHighlights(t *testing.T) {
+	g := NewWithT(t)
 	report := sample.Healthy(2)
 	var out strings.Builder
 	progress := NewProgress(&out)
 	for _, spec := range report.Specs {
 		progress.Spec(spec)
 	}
-	require.OK(t, WriteSummary(&out, report))
+	g.Expect(WriteSummary(&out, report)).To(Succeed())
 	wantInOrder(t, out.String(), "passed  [sandbox] created on linux (3.0s)", "Verdict: pass (18 passed")
-	if word := regexp.MustCompile(`(?i)fail|error|timed out|panic`).FindString(out.String()); word != "" {
-		t.Errorf("found %q in:\n%s", word, &out)
-	}
+	g.Expect(regexp.MustCompile(`(?i)fail|error|timed out|panic`).FindString(out.String())).To(BeEmpty())
 }
 
 func TestProgressKeepsLinesWholeAndShowsAFindingOnce(t *testing.T) {
@@ -82,23 +82,22 @@ func TestProgressKeepsLinesWholeAndShowsAFindingOnce(t *testing.T) {
 	finding.Nodes = []string{"windows-2"}
 	progress.Finding(finding)
 	for text, want := range map[string]int{" pulling\n": 20, "the CNI's own error": 1, "node-isolated (likely)": 2} {
-		if got := strings.Count(out.String(), text); got != want {
-			t.Errorf("%q stands %d times, want %d:\n%s", text, got, want, &out)
-		}
+		NewWithT(t).Expect(strings.Count(out.String(), text)).To(Equal(want), text)
 	}
 }
 
 func TestAPrintedFixRunsAsItStands(t *testing.T) {
+	g := NewWithT(t)
 	var out strings.Builder
-	require.OK(t, WriteFindings(&out, []result.Finding{{ID: "x", Fix: "cat <<'EOF'\nkind: IPAMConfig\nEOF"}}))
+	g.Expect(WriteFindings(&out, []result.Finding{{ID: "x", Fix: "cat <<'EOF'\nkind: IPAMConfig\nEOF"}})).To(Succeed())
 	_, fix, _ := strings.Cut(out.String(), "Fix:\n")
 	got, err := exec.Command("sh", "-c", fix).CombinedOutput()
-	if err != nil || string(got) != "kind: IPAMConfig\n" {
-		t.Errorf("it printed %q: %v", got, err)
-	}
+	g.Expect(err).NotTo(HaveOccurred())
+	g.Expect(string(got)).To(Equal("kind: IPAMConfig\n"))
 }
 
 func TestNoOutputHoldsASecretOrAControlCharacter(t *testing.T) {
+	g := NewWithT(t)
 	const secret = "hunter2-planted"
 	report := sample.Cut(2, sample.Hostile+" password="+secret)
 	files := writeTo(t, t.TempDir(), report)
@@ -107,21 +106,17 @@ func TestNoOutputHoldsASecretOrAControlCharacter(t *testing.T) {
 	progress.Note(report.Specs[3].Message)
 	progress.Spec(report.Specs[3])
 	progress.Finding(report.Findings[0])
-	require.OK(t, WriteFindingsJSON(&findings, report.Findings))
-	require.OK(t, writeMarkdown(&markdown, guard.Report(report)))
+	g.Expect(WriteFindingsJSON(&findings, report.Findings)).To(Succeed())
+	g.Expect(writeMarkdown(&markdown, guard.Report(report))).To(Succeed())
 
 	for format, text := range map[string]string{
 		"progress": live.String(), "summary": summaryOf(t, report), "findings": findings.String(), "markdown": markdown.String(),
 		"junit": contentOf(t, files.junit), "json": contentOf(t, files.json), "html": contentOf(t, files.html),
 	} {
-		if strings.Contains(text, secret) || strings.ContainsAny(text, "\x1b\x00\r\u202e") || !strings.Contains(text, `x1b`) {
-			t.Errorf("the %s output is not guarded:\n%s", format, text)
-		}
+		g.Expect(text).NotTo(ContainSubstring(secret))
+		g.Expect(strings.ContainsAny(text, "\x1b\x00\r\u202e")).To(BeFalse(), "the %s output is not guarded:\n%s", format, text)
+		g.Expect(text).To(ContainSubstring(`x1b`))
 	}
-	if strings.Contains(contentOf(t, files.html), "<img") {
-		t.Error("a log line became markup in report.html")
-	}
-	if !strings.Contains(report.Findings[0].Evidence[0].Text, secret) {
-		t.Error("writing changed the caller's report")
-	}
+	g.Expect(contentOf(t, files.html)).NotTo(ContainSubstring("<img"), "a log line became markup in report.html")
+	g.Expect(report.Findings[0].Evidence[0].Text).To(ContainSubstring(secret), "writing changed the caller's report")
 }

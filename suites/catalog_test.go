@@ -5,6 +5,8 @@ import (
 	"strings"
 	"testing"
 
+	. "github.com/onsi/gomega"
+
 	. "github.com/hybrid-e2e/hybrid-e2e/internal/engine"
 	"github.com/hybrid-e2e/hybrid-e2e/reports/result"
 )
@@ -16,7 +18,8 @@ func TestSpecsAreDistinctAndFollowTheirPrerequisites(t *testing.T) {
 			t.Errorf("%s has the key or the name of another", spec.Name())
 		}
 		for _, prerequisite := range spec.After {
-			if before := earlier[prerequisite.Key]; before == nil || before.Profile > spec.Profile || (before.Serial && !spec.Serial) {
+			before := earlier[prerequisite.Key]
+			if before == nil || before.Profile > spec.Profile || (before.Serial && !spec.Serial) {
 				t.Errorf("%s cannot require %+v", spec.Name(), prerequisite.Key)
 			}
 		}
@@ -28,21 +31,19 @@ func TestSpecsAreDistinctAndFollowTheirPrerequisites(t *testing.T) {
 }
 
 func TestAFocusBringsItsPrerequisitesAndNothingElse(t *testing.T) {
+	g := NewWithT(t)
 	specs, err := All().Select(Filter{Focus: `POD-TO-POD\] udp from linux to windows$`})
-	if err != nil {
-		t.Fatal(err)
-	}
+	g.Expect(err).NotTo(HaveOccurred())
 	for _, spec := range specs[:len(specs)-1] {
 		if !slices.Contains([]result.Stage{result.StageNodes, result.StageSandbox, result.StageImage}, spec.Stage) {
 			t.Errorf("%s was selected", spec.Name())
 		}
 	}
-	if len(specs) != 12 {
-		t.Errorf("got %d specs", len(specs))
-	}
+	g.Expect(specs).To(HaveLen(12))
 }
 
 func TestBadFiltersAreRefused(t *testing.T) {
+	g := NewWithT(t)
 	for want, filter := range map[string]Filter{
 		"focus":          {Focus: "("},
 		"skip":           {Skip: "*"},
@@ -50,8 +51,8 @@ func TestBadFiltersAreRefused(t *testing.T) {
 		"no profile":     {Profile: "full"},
 		"select no spec": {Focus: "hybrid"},
 	} {
-		if _, err := All().Select(filter); err == nil || !strings.Contains(err.Error(), want) {
-			t.Errorf("%+v: got %v", filter, err)
-		}
+		_, err := All().Select(filter)
+		g.Expect(err).To(HaveOccurred(), "%+v", filter)
+		g.Expect(err.Error()).To(ContainSubstring(want), "%+v", filter)
 	}
 }

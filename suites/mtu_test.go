@@ -4,11 +4,14 @@ import (
 	"math/rand/v2"
 	"testing"
 
+	. "github.com/onsi/gomega"
+
 	"github.com/hybrid-e2e/hybrid-e2e/internal/agent"
 	. "github.com/hybrid-e2e/hybrid-e2e/internal/engine"
 )
 
 func TestTheMTUIsFoundDespiteLoss(t *testing.T) {
+	g := NewWithT(t)
 	for seed := range uint64(1000) {
 		random := rand.New(rand.NewPCG(seed, 0))
 		// A sender that knows of more than the path carries has a black hole.
@@ -30,16 +33,16 @@ func TestTheMTUIsFoundDespiteLoss(t *testing.T) {
 				return agent.Response{Outcome: agent.OK}
 			}
 		})
-		if mtu != carried || beyond.Outcome != want {
-			t.Fatalf("seed %d: got %d and %s, want %d and %s", seed, mtu, beyond.Outcome, carried, want)
-		}
+		g.Expect(mtu).To(Equal(carried))
+		g.Expect(beyond.Outcome).To(Equal(want))
 	}
 }
 
 func TestASearchThatCannotProbeFindsNothing(t *testing.T) {
+	g := NewWithT(t)
 	for _, outcome := range []agent.Outcome{agent.CouldNotProbe, agent.Timeout} {
-		if mtu, beyond := searchMTU(func(int) agent.Response { return agent.Response{Outcome: outcome} }); mtu >= leastMTU || beyond.Outcome != outcome {
-			t.Errorf("%s: got %d and %s", outcome, mtu, beyond.Outcome)
-		}
+		mtu, beyond := searchMTU(func(int) agent.Response { return agent.Response{Outcome: outcome} })
+		g.Expect(mtu).To(BeNumerically("<", leastMTU), "%+v", outcome)
+		g.Expect(beyond.Outcome).To(Equal(outcome), "%+v", outcome)
 	}
 }

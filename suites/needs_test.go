@@ -52,7 +52,8 @@ func TestWhatWindowsDoesNotPromiseIsSkipped(t *testing.T) {
 		if spec.Check == result.CheckClientAddress && spec.From == Outside {
 			want = windows(spec.To, result.SkipLacking)
 		}
-		if need, reason := spec.Unmet(env); need.Kind != want {
+		need, reason := spec.Unmet(env)
+		if need.Kind != want {
 			t.Errorf("%s: got %q (%s), want %q", spec.Name(), need.Kind, reason, want)
 		}
 	}

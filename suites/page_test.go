@@ -8,7 +8,7 @@ import (
 	"testing"
 	"text/template"
 
-	"github.com/google/go-cmp/cmp"
+	. "github.com/onsi/gomega"
 
 	. "github.com/hybrid-e2e/hybrid-e2e/internal/engine"
 	"github.com/hybrid-e2e/hybrid-e2e/reports/result"
@@ -72,6 +72,7 @@ func rowOf(spec *Spec) pageRow {
 }
 
 func TestSpecsPageIsCurrent(t *testing.T) {
+	g := NewWithT(t)
 	var sections []*pageSection
 	for _, spec := range All() {
 		i := slices.IndexFunc(sections, func(s *pageSection) bool { return s.Profile == spec.Profile && s.Stage == spec.Stage })
@@ -89,17 +90,11 @@ func TestSpecsPageIsCurrent(t *testing.T) {
 	if err == nil && *update {
 		err = os.WriteFile(specsPage, []byte(page.String()), 0o644)
 	}
-	if err != nil {
-		t.Fatal(err)
-	}
+	g.Expect(err).NotTo(HaveOccurred())
 	saved, err := os.ReadFile(specsPage)
-	if diff := cmp.Diff(strings.ReplaceAll(string(saved), "\r\n", "\n"), page.String()); err != nil || diff != "" {
-		t.Errorf("%s is out of date (%v): run `go test ./suites -run TestSpecsPage -update`\n%s", specsPage, err, diff)
-	}
+	g.Expect(page.String()).To(BeComparableTo(strings.ReplaceAll(string(saved), "\r\n", "\n")), specsPage)
 	for _, name := range Requirable {
-		if !strings.Contains(page.String(), "\n| `"+name+"` | ") {
-			t.Errorf("testdata/specs.md.tmpl does not say what the need %s is", name)
-		}
+		g.Expect(page.String()).To(ContainSubstring("\n| `"+name+"` | "), "testdata/specs.md.tmpl does not say what the need %s is", name)
 	}
 	for _, spec := range All() {
 		if needs := needsOf(spec); slices.ContainsFunc(needs, func(name string) bool { return !slices.Contains(Requirable, name) }) {

@@ -8,6 +8,7 @@ import (
 	"syscall"
 	"testing"
 
+	. "github.com/onsi/gomega"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
@@ -91,21 +92,16 @@ func BenchmarkScale(b *testing.B) {
 				specs, paths := plan(b.Context(), snapshot)
 				snapshot.Run = &diagnose.Run{Specs: specs}
 				report := &result.Report{SchemaVersion: result.SchemaVersion, Verdict: result.VerdictOf(specs), Specs: specs, Findings: diagnose.Findings(snapshot)}
-				if len(report.Findings) == 0 || !slices.Equal(report.Findings[0].Nodes, []string{deadNode}) {
-					b.Fatalf("got %+v", report.Findings)
-				}
+				NewWithT(b).Expect(report.Findings).NotTo(BeEmpty())
+				NewWithT(b).Expect(report.Findings[0].Nodes).To(HaveExactElements([]string{deadNode}))
 				for i, node := range snapshot.Nodes {
 					report.Cluster.Nodes = append(report.Cluster.Nodes, result.Node{Name: node.Name, OS: result.OS(cluster.OS(&snapshot.Nodes[i]))})
 				}
-				if err := publish(b.TempDir(), report, snapshot); err != nil {
-					b.Fatal(err)
-				}
+				NewWithT(b).Expect(publish(b.TempDir(), report, snapshot)).To(Succeed())
 				b.ReportMetric(float64(paths), "paths")
 			}
 			var usage syscall.Rusage
-			if err := syscall.Getrusage(syscall.RUSAGE_SELF, &usage); err != nil {
-				b.Fatal(err)
-			}
+			NewWithT(b).Expect(syscall.Getrusage(syscall.RUSAGE_SELF, &usage)).To(Succeed())
 			b.ReportMetric(float64(usage.Maxrss)/1024, "peak-MB")
 		})
 	}

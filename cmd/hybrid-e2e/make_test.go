@@ -6,8 +6,9 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"strings"
 	"testing"
+
+	. "github.com/onsi/gomega"
 )
 
 // makeE2E runs the real Makefile in a folder where nothing is built, and where the command prints its arguments.
@@ -28,6 +29,7 @@ func makeE2E(t *testing.T, env []string, args ...string) (string, error) {
 }
 
 func TestMakeE2EChoosesTheCluster(t *testing.T) {
+	g := NewWithT(t)
 	for _, test := range []struct {
 		env, args []string
 		want      string
@@ -37,17 +39,19 @@ func TestMakeE2EChoosesTheCluster(t *testing.T) {
 		{[]string{"KUBECONFIG=/prod"}, []string{"PROVIDER=lab", "ARTIFACTS=out"}, "<lab><--report-dir><out>"},
 		{nil, []string{`SKIP=pod's name$|"a" $(b) ` + "`c`"}, `<--skip><pod's name$|"a" $(b) ` + "`c`>"},
 	} {
-		if output, err := makeE2E(t, test.env, test.args...); err != nil || !strings.HasSuffix(output, test.want) {
-			t.Errorf("%v: %v: %s", test.args, err, output)
-		}
+		output, err := makeE2E(t, test.env, test.args...)
+		g.Expect(err).NotTo(HaveOccurred(), "%+v", test.args)
+		g.Expect(output).To(HaveSuffix(test.want), "%+v", test.args)
 	}
 }
 
 func TestMakeE2EStopsWhenOnlyTheEnvironmentNamesACluster(t *testing.T) {
+	g := NewWithT(t)
 	for _, variable := range []string{"KUBECONFIG=/prod", "JOB_NAME=periodic"} {
 		output, err := makeE2E(t, []string{variable})
-		if err == nil || strings.Contains(output, "<--create-cluster>") || !strings.Contains(output, "PROVIDER=existing") || !strings.Contains(output, "PROVIDER=lab") {
-			t.Errorf("%s: %v: %s", variable, err, output)
-		}
+		g.Expect(err).To(HaveOccurred(), variable)
+		g.Expect(output).NotTo(ContainSubstring("<--create-cluster>"), variable)
+		g.Expect(output).To(ContainSubstring("PROVIDER=existing"), variable)
+		g.Expect(output).To(ContainSubstring("PROVIDER=lab"), variable)
 	}
 }

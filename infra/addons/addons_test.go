@@ -12,6 +12,7 @@ import (
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
+	. "github.com/onsi/gomega"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"sigs.k8s.io/yaml"
 
@@ -30,24 +31,21 @@ func configure(t *testing.T, cni string, change func(*config.Config)) *config.Co
 		change(cfg)
 	}
 	cfg, err := cfg.Complete(config.ProviderAzure)
-	if err != nil {
-		t.Fatal(err)
-	}
+	NewWithT(t).Expect(err).NotTo(HaveOccurred())
 	return cfg
 }
 
 func render(t *testing.T, choice *Choice) *Addon {
 	t.Helper()
 	addon, err := choice.Render(t.Context(), apiServer)
-	if err != nil {
-		t.Fatal(err)
-	}
+	NewWithT(t).Expect(err).NotTo(HaveOccurred())
 	return addon
 }
 
 // want compares a field, or the YAML or JSON text in it, with the expected YAML.
 func want(t *testing.T, object *unstructured.Unstructured, expected string, path ...string) {
 	t.Helper()
+	g := NewWithT(t)
 	field, _, _ := unstructured.NestedFieldNoCopy(object.Object, path...)
 	text, isText := field.(string)
 	if !isText {
@@ -55,9 +53,9 @@ func want(t *testing.T, object *unstructured.Unstructured, expected string, path
 		text = string(encoded)
 	}
 	var got, wanted any
-	if yaml.Unmarshal([]byte(text), &got) != nil || yaml.Unmarshal([]byte(expected), &wanted) != nil || !cmp.Equal(got, wanted) {
-		t.Errorf("%v of %s is %s, want %s", path, object.GetName(), text, expected)
-	}
+	g.Expect(yaml.Unmarshal([]byte(text), &got)).To(Succeed(), "%+v", path)
+	g.Expect(yaml.Unmarshal([]byte(expected), &wanted)).To(Succeed(), "%+v", path)
+	g.Expect(cmp.Equal(got, wanted)).To(BeTrue(), "%+v", path)
 }
 
 func TestFlannelGetsAVXLANThatWindowsCanJoin(t *testing.T) {
@@ -74,9 +72,7 @@ func TestCalicoCannotHaveItsKnownFaults(t *testing.T) {
 	want(t, ipam, `true`, "spec", "strictAffinity")
 	want(t, installation, `{registry: r.example/rc/, serviceCIDRs: [10.96.0.0/16], calicoNetwork: {bgp: Disabled, windowsDataplane: HNS, mtu: 1350,
 		nodeAddressAutodetectionV4: {kubernetes: NodeInternalIP}, ipPools: [{cidr: 10.244.0.0/16, encapsulation: VXLAN, natOutgoing: Enabled}]}}`, "spec")
-	if slices.Index(addon.Objects, ipam) > slices.Index(addon.Objects, installation) {
-		t.Error("Calico could start before strict affinity is set")
-	}
+	NewWithT(t).Expect(slices.Index(addon.Objects, ipam)).To(BeNumerically("<=", slices.Index(addon.Objects, installation)), "Calico could start before strict affinity is set")
 	if !slices.Contains(addon.workloads(), workload{"DaemonSet", "calico-system", "calico-node-windows"}) {
 		t.Errorf("the Windows pods are not awaited: %v", addon.workloads())
 	}
@@ -89,9 +85,7 @@ func TestAntreaOnWindowsFindsTheAPIServerWithoutKubeProxy(t *testing.T) {
 	want(t, addon.Find("ConfigMap", "antrea-windows-config"),
 		`{serviceCIDR: 10.96.0.0/16, defaultMTU: 1350, kubeAPIServerOverride: "https://10.77.8.2:6443", antreaProxy: {proxyAll: true}}`, "data", antreaAgentFile)
 	want(t, addon.Find("DaemonSet", "windows-half"), `{kubernetes.io/os: windows}`, podField("nodeSelector")...)
-	if slices.ContainsFunc(choices, func(c *Choice) bool { return strings.Contains(c.Name, "kube-proxy") }) {
-		t.Error("kube-proxy would run beside Antrea's proxy")
-	}
+	NewWithT(t).Expect(slices.ContainsFunc(choices, func(c *Choice) bool { return strings.Contains(c.Name, "kube-proxy") })).To(BeFalse(), "kube-proxy would run beside Antrea's proxy")
 }
 
 func TestImagesMove(t *testing.T) {
@@ -99,9 +93,7 @@ func TestImagesMove(t *testing.T) {
 		c.CNI.Registry = "r.example/rc/"
 		c.Images.Replace = map[string]string{"ghcr.io/flannel-io/flannel": "own.example/flannel:patched"}
 	}))[0])
-	if diff := cmp.Diff([]string{HostProcessImage, "own.example/flannel:patched", "r.example/rc/flannel-io/flannel-cni-plugin:v1"}, addon.Images()); diff != "" {
-		t.Error(diff)
-	}
+	NewWithT(t).Expect(addon.Images()).To(BeComparableTo([]string{HostProcessImage, "own.example/flannel:patched", "r.example/rc/flannel-io/flannel-cni-plugin:v1"}))
 }
 
 func TestManifestsAreDownloadedOnceByVersion(t *testing.T) {
@@ -125,18 +117,17 @@ func TestManifestsAreDownloadedOnceByVersion(t *testing.T) {
 		render(t, choice)
 		render(t, choice)
 		server.Close()
-		if !slices.Equal(asked, c.paths) {
-			t.Errorf("%s asked for %v", choice.Name, asked)
-		}
+		NewWithT(t).Expect(asked).To(HaveExactElements(c.paths))
 	}
 }
 
 func TestAWrongManifestOrVersionIsBadInput(t *testing.T) {
+	g := NewWithT(t)
 	refused := func(cfg *config.Config, want string) {
 		t.Helper()
-		if err := Choose(cfg)[0].Load(t.Context()); exit.Status(err) != exit.BadUsage || !strings.Contains(err.Error(), want) {
-			t.Errorf("got %v, want %q", err, want)
-		}
+		err := Choose(cfg)[0].Load(t.Context())
+		g.Expect(exit.Status(err)).To(Equal(exit.BadUsage))
+		g.Expect(err.Error()).To(ContainSubstring(want))
 	}
 	path := filepath.Join(t.TempDir(), "cni.yaml")
 	local := configure(t, config.Flannel, func(c *config.Config) { c.CNI.Manifests = []string{path} })
@@ -150,9 +141,7 @@ func TestAWrongManifestOrVersionIsBadInput(t *testing.T) {
 		configMap:                      "reading net-conf.json",
 		"apiVersion: v1\nkind: Secret\nmetadata: {name: a}": "has no ConfigMap named kube-flannel-cfg",
 	} {
-		if err := os.WriteFile(path, []byte(text), 0o600); err != nil {
-			t.Fatal(err)
-		}
+		g.Expect(os.WriteFile(path, []byte(text), 0o600)).To(Succeed())
 		refused(local, want)
 	}
 	server := httptest.NewServer(http.NotFoundHandler())

@@ -5,9 +5,9 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"strings"
 	"testing"
 
+	. "github.com/onsi/gomega"
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
@@ -32,9 +32,7 @@ func podOf(t *testing.T, choice *Choice, name string) pod {
 	t.Helper()
 	addon := render(t, choice)
 	var set appsv1.DaemonSet
-	if err := runtime.DefaultUnstructuredConverter.FromUnstructuredWithValidation(addon.Find("DaemonSet", name).Object, &set, true); err != nil {
-		t.Fatal(err)
-	}
+	NewWithT(t).Expect(runtime.DefaultUnstructuredConverter.FromUnstructuredWithValidation(addon.Find("DaemonSet", name).Object, &set, true)).To(Succeed())
 	script, _, _ := unstructured.NestedString(addon.Find("ConfigMap", name).Object, "data", "start.ps1")
 	p := pod{script, set.Spec.Template.Spec.Containers[0].Env}
 	for i, variable := range p.Env {
@@ -83,9 +81,7 @@ func TestWindowsPods(t *testing.T) {
 	}
 
 	newNode(t, flannel, kubeProxy)
-	if err := runBoth(t); err != nil {
-		t.Fatal(err)
-	}
+	NewWithT(t).Expect(runBoth(t)).To(Succeed())
 	finished := node.State(t)
 
 	t.Run("first run", func(t *testing.T) {
@@ -102,42 +98,40 @@ func TestWindowsPods(t *testing.T) {
 	})
 	t.Run("second run", func(t *testing.T) {
 		node.Eval(t, "$Web.Clear()")
-		if err := runBoth(t); err != nil {
-			t.Fatal(err)
-		}
+		NewWithT(t).Expect(runBoth(t)).To(Succeed())
 		node.WantState(t, "after a restart of the pods", finished)
 	})
 	t.Run("the daemon's status is the pod's", func(t *testing.T) {
+		g := NewWithT(t)
 		node.Eval(t, "$global:ExitCode = 9")
-		if err := flannel.run(t, node); err == nil || err.Error() != "9" {
-			t.Errorf("got %v", err)
-		}
+		err := flannel.run(t, node)
+		g.Expect(err).To(HaveOccurred())
+		g.Expect(err.Error()).To(Equal("9"))
 	})
 	t.Run("failure midway", func(t *testing.T) {
 		newNode(t, flannel, kubeProxy)
-		if failed := node.FailEachCall(t, func() error { return runBoth(t) }); len(failed) < 12 {
-			t.Errorf("only these calls were made: %q", failed)
-		}
+		failed := node.FailEachCall(t, func() error { return runBoth(t) })
+		NewWithT(t).Expect(len(failed)).To(BeNumerically(">=", 12), "only these calls were made: %q", failed)
 		node.WantState(t, "after a failure of each call", finished)
 	})
 	t.Run("a download that was tampered with", func(t *testing.T) {
+		g := NewWithT(t)
 		newNode(t, kubeProxy)
 		node.Eval(t, `$Web[@($Web.Keys -like '*.exe')[0]] = 'other'`)
-		if err := kubeProxy.run(t, node); err == nil || !strings.Contains(err.Error(), "checksum") {
-			t.Errorf("got %v", err)
-		}
+		err := kubeProxy.run(t, node)
+		g.Expect(err).To(HaveOccurred())
+		g.Expect(err.Error()).To(ContainSubstring("checksum"))
 		node.Want(t, `$Fake.Started.Count`, "0")
 	})
 	t.Run("kube-proxy waits for Calico", func(t *testing.T) {
+		g := NewWithT(t)
 		forCalico := podOf(t, Choose(configure(t, config.Calico, nil))[1], "kube-proxy-windows")
 		newNode(t, forCalico)
-		if err := forCalico.run(t, node); err == nil || !strings.Contains(err.Error(), "gave up waiting for the HNS network Calico") {
-			t.Errorf("without Calico: %v", err)
-		}
+		err := forCalico.run(t, node)
+		g.Expect(err).To(HaveOccurred())
+		g.Expect(err.Error()).To(ContainSubstring("gave up waiting for the HNS network Calico"))
 		node.Eval(t, `$Fake.Networks = @(@{ Name = 'Calico' }); $global:OnSleep = { $Fake.Endpoints += @{ Name = 'Calico_ep'; IPAddress = '10.244.7.130' } }`)
-		if err := forCalico.run(t, node); err != nil {
-			t.Fatal(err)
-		}
+		g.Expect(forCalico.run(t, node)).To(Succeed())
 		node.Want(t, `$Fake.Started.kubeProxy.Split(' ') -match 'network|vip|dsr'`, "--network-name=Calico,--source-vip=10.244.7.130,--enable-dsr=true")
 	})
 }

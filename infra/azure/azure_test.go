@@ -11,23 +11,22 @@ import (
 	"time"
 
 	"github.com/Azure/azure-sdk-for-go/sdk/resourcemanager/network/armnetwork/v8"
+	. "github.com/onsi/gomega"
 
 	"github.com/hybrid-e2e/hybrid-e2e/infra/config"
 	"github.com/hybrid-e2e/hybrid-e2e/infra/internal/guest"
 	"github.com/hybrid-e2e/hybrid-e2e/infra/internal/ledger"
-	"github.com/hybrid-e2e/hybrid-e2e/internal/require"
 )
 
 var untouched = newCloud().inventory()
 
 func TestUpBuildsTheTopologyAndDownRemovesIt(t *testing.T) {
+	g := NewWithT(t)
 	f := newFixture(t)
 	var plan strings.Builder
-	require.OK(t, ledger.Describe(&plan, f.platform().Steps()))
-	if len(f.calls) > 0 {
-		t.Errorf("the plan called %q", f.calls)
-	}
-	require.OK(t, f.up(t.Context()))
+	g.Expect(ledger.Describe(&plan, f.platform().Steps())).To(Succeed())
+	g.Expect(f.calls).To(BeEmpty())
+	g.Expect(f.up(t.Context())).To(Succeed())
 
 	f.wantResource(t, "Network/networkSecurityGroups", securityGroupName, `"sourceAddressPrefix":"203.0.113.7/32"`, `"destinationPortRange":"22"`, `!},{`)
 	f.wantResource(t, "Network/routeTables", routeTableName, `"addressPrefix":"10.77.8.0/24"`, `"nextHopIpAddress":"10.77.0.10"`, "VirtualAppliance")
@@ -36,76 +35,72 @@ func TestUpBuildsTheTopologyAndDownRemovesIt(t *testing.T) {
 	f.wantResource(t, "Compute/virtualMachines", "linux", `"disablePasswordAuthentication":true`, `"customData"`, `"location":"westus2"`)
 	f.wantResource(t, "Compute/virtualMachines", "windows-2", `"offer":"windowsserver2022"`, `"computerName":"windows-2"`, "!secureBootEnabled")
 	var network armnetwork.VirtualNetwork
-	require.OK(t, json.Unmarshal([]byte(f.resources[resourceID("demo", "Microsoft.Network/virtualNetworks", networkName)]), &network))
+	g.Expect(json.Unmarshal([]byte(f.resources[resourceID("demo", "Microsoft.Network/virtualNetworks", networkName)]), &network)).To(Succeed())
 	for _, subnet := range network.Properties.Subnets {
-		if s := subnet.Properties; s.NatGateway == nil || s.NetworkSecurityGroup == nil || (s.RouteTable != nil) != (*subnet.Name == "windows") {
+		s := subnet.Properties
+		if s.NatGateway == nil || s.NetworkSecurityGroup == nil || (s.RouteTable != nil) != (*subnet.Name == "windows") {
 			t.Errorf("the subnet %s is %+v", *subnet.Name, s)
 		}
 	}
 
 	made := slices.DeleteFunc(f.within(f.platform().groupID()), func(id string) bool { return strings.Contains(id, "/runCommands/") })
-	if planned := strings.Count(plan.String(), "+ "); planned != len(made)+1 {
-		t.Errorf("the plan has %d resources, but the group and these were made: %q", planned, made)
-	}
+	g.Expect(strings.Count(plan.String(), "+ ")).To(Equal(len(made) + 1))
 	tags := fmt.Sprintf(`"tags":{%q:"2026-01-01T08:00:00Z",%q:%q,%q:"ci"}`, expiresTag, idTag, f.book.ID(), ownerTag)
 	for _, id := range made {
-		if !strings.Contains(f.resources[id], tags) && !strings.Contains(id, "/disks/") {
-			t.Errorf("%s lacks %s", id, tags)
-		}
+		g.Expect(!strings.Contains(f.resources[id], tags) && !strings.Contains(id, "/disks/")).To(BeFalse(), "%s lacks %s", id, tags)
 	}
 	machines, err := f.platform().Connect(t.Context())
-	require.OK(t, err)
+	g.Expect(err).To(Succeed())
 	password, err := guest.WindowsPassword(f.book)
-	require.OK(t, err)
-	if machines.Linux.Address != "198.51.100.4" || f.restarts["windows-2"] != 1 || strings.Contains(plan.String()+f.progress.String(), password) {
-		t.Errorf("got the Linux VM %s, the restarts %v and the progress %s", machines.Linux, f.restarts, &f.progress)
-	}
+	g.Expect(err).To(Succeed())
+	g.Expect(machines.Linux.Address).To(Equal("198.51.100.4"))
+	g.Expect(f.restarts["windows-2"]).To(Equal(1))
+	g.Expect(plan.String() + f.progress.String()).NotTo(ContainSubstring(password))
 
-	require.OK(t, f.down(t.Context()))
+	g.Expect(f.down(t.Context())).To(Succeed())
 	f.wantInventory(t, untouched)
 }
 
 func TestASecondUpRenewsTheExpiryAndFollowsTheCaller(t *testing.T) {
+	g := NewWithT(t)
 	f := newFixture(t)
 	f.cfg.CNI.Name = config.Antrea
-	require.OK(t, f.create(t.Context()))
+	g.Expect(f.create(t.Context())).To(Succeed())
 	f.wantResource(t, "Compute/virtualMachines", "windows-1", `"secureBootEnabled":false`)
 	first := f.inventory()
 	f.groups["demo"]["cost-centre"] = new("42")
 	f.clock, f.usedCores, f.cfg.Azure.AllowSSHFrom = f.clock.Add(time.Hour), 20, netip.MustParsePrefix("198.51.100.0/28")
-	require.OK(t, f.create(t.Context()))
+	g.Expect(f.create(t.Context())).To(Succeed())
 	f.wantInventory(t, first)
 	f.wantResource(t, "Network/networkSecurityGroups", securityGroupName, "198.51.100.0/28", "!203.0.113.7")
-	if tags := f.groups["demo"]; *tags[expiresTag] != "2026-01-01T09:00:00Z" || value(tags["cost-centre"]) != "42" {
-		t.Errorf("the group expires at %s, with the tags %v", *tags[expiresTag], tags)
-	}
+	tags := f.groups["demo"]
+	g.Expect(*tags[expiresTag]).To(Equal("2026-01-01T09:00:00Z"))
+	g.Expect(value(tags["cost-centre"])).To(Equal("42"))
 }
 
 // Each call of a whole life cycle fails in turn, in two ways: Azure refuses it and up is run again,
 // or Azure acts on it, the reply is lost, and down is run at once.
 func TestAFailureAtEachCallLeaksNothing(t *testing.T) {
+	g := NewWithT(t)
 	newSmallFixture := func(t *testing.T) *fixture {
 		f := newFixture(t)
 		f.cfg.Windows.Workers = 1
 		return f
 	}
 	clean := newSmallFixture(t)
-	require.OK(t, clean.up(t.Context()))
+	g.Expect(clean.up(t.Context())).To(Succeed())
 	whole := len(clean.inventory())
-	require.OK(t, clean.down(t.Context()))
-	if len(clean.calls) < 50 {
-		t.Fatalf("a life cycle has only the calls %q", clean.calls)
-	}
+	g.Expect(clean.down(t.Context())).To(Succeed())
+	g.Expect(len(clean.calls)).To(BeNumerically(">=", 50))
 
 	for _, failing := range clean.calls {
 		for _, scenario := range []struct{ acts, resumes bool }{{false, true}, {true, false}} {
 			t.Run(fmt.Sprintf("%s %+v", strings.ReplaceAll(failing, "/", " "), scenario), func(t *testing.T) {
 				t.Parallel()
+				g := NewWithT(t)
 				f, injected := newSmallFixture(t), false
 				f.intercept = func(call string, request *http.Request, forward func() (*http.Response, error)) (*http.Response, error) {
-					if request.Method == http.MethodPut && !f.isRecorded(request.URL.Path) {
-						t.Errorf("%s came before its resource was recorded", call)
-					}
+					g.Expect(request.Method == http.MethodPut && !f.isRecorded(request.URL.Path)).To(BeFalse(), "%s came before its resource was recorded", call)
 					if call != failing {
 						return forward()
 					}
@@ -118,16 +113,16 @@ func TestAFailureAtEachCallLeaksNothing(t *testing.T) {
 				}
 				err := f.up(t.Context())
 				if err != nil && scenario.resumes {
-					require.Error(t, err, "Injected: by the test")
+					g.Expect(err).To(MatchError(ContainSubstring("Injected: by the test")))
 					err = f.up(t.Context())
-					require.OK(t, err)
+					g.Expect(err).To(Succeed())
 				}
 				if err == nil && len(f.inventory()) != whole {
 					t.Errorf("up succeeded with only %q", f.inventory())
 				}
 				if err := f.down(t.Context()); err != nil {
-					require.Error(t, err, "Injected: by the test")
-					require.OK(t, f.down(t.Context()))
+					g.Expect(err).To(MatchError(ContainSubstring("Injected: by the test")))
+					g.Expect(f.down(t.Context())).To(Succeed())
 				}
 				f.wantInventory(t, untouched)
 				if !injected || len(f.book.Resources()) > 0 {
@@ -153,12 +148,13 @@ func (f *fixture) isRecorded(id string) bool {
 }
 
 func TestAVMThatFailedIsMadeAgain(t *testing.T) {
+	g := NewWithT(t)
 	f := newFixture(t)
 	f.machineFailure = "AllocationFailed"
-	require.Error(t, f.create(t.Context()), "windows-1", "windows-2", "no capacity", "azure.location")
+	g.Expect(f.create(t.Context())).To(MatchError(And(ContainSubstring("windows-1"), ContainSubstring("windows-2"), ContainSubstring("no capacity"), ContainSubstring("azure.location"))))
 	f.wantResource(t, "Compute/virtualMachines", "linux", "!Failed")
 	f.machineFailure = ""
-	require.OK(t, f.create(t.Context()))
+	g.Expect(f.create(t.Context())).To(Succeed())
 	f.wantResource(t, "Compute/virtualMachines", "windows-1", "!Failed")
 }
 
@@ -178,11 +174,12 @@ func TestRefusalsAreNamed(t *testing.T) {
 	} {
 		f := newFixture(t)
 		f.failWith(c.call, c.status, c.code, c.message+"\x1b[2J")
-		require.Error(t, f.create(t.Context()), c.want, c.message+`\x1b[2J`)
+		NewWithT(t).Expect(f.create(t.Context())).To(MatchError(And(ContainSubstring(c.want), ContainSubstring(c.message+`\x1b[2J`))))
 	}
 }
 
 func TestThrottlingAndBusyResourcesAreWaitedFor(t *testing.T) {
+	g := NewWithT(t)
 	f := newFixture(t)
 	const retryAfter = 30 * time.Millisecond
 	var throttledAt time.Time
@@ -194,9 +191,7 @@ func TestThrottlingAndBusyResourcesAreWaitedFor(t *testing.T) {
 			throttledAt = time.Now()
 			return response, nil
 		case "ResourceGroupsClient.CreateOrUpdate #2":
-			if waited := time.Since(throttledAt); waited < retryAfter {
-				t.Errorf("the retry came after %s, before the time that Azure named", waited)
-			}
+			g.Expect(time.Since(throttledAt)).To(BeNumerically(">=", retryAfter))
 		case "VirtualNetworksClient.BeginCreateOrUpdate #1":
 			if !strings.Contains(call, "/get/") {
 				return refusal(request, http.StatusConflict, "AnotherOperationInProgress", ""), nil
@@ -204,38 +199,39 @@ func TestThrottlingAndBusyResourcesAreWaitedFor(t *testing.T) {
 		}
 		return forward()
 	}
-	require.OK(t, f.create(t.Context()))
-	if throttledAt.IsZero() {
-		t.Error("no call was throttled")
-	}
+	g.Expect(f.create(t.Context())).To(Succeed())
+	g.Expect(throttledAt.IsZero()).To(BeFalse(), "no call was throttled")
 }
 
 func TestDownRemovesOnlyWhatIsOurs(t *testing.T) {
 	t.Run("a group of the same name", func(t *testing.T) {
+		g := NewWithT(t)
 		f := newFixture(t)
 		f.cfg.Azure.ResourceGroup = "production"
-		require.Error(t, f.book.Run(t.Context(), f.platform().Steps(), &f.progress), "is not this cluster's")
-		require.OK(t, f.down(t.Context()))
+		g.Expect(f.book.Run(t.Context(), f.platform().Steps(), &f.progress)).To(MatchError(ContainSubstring("is not this cluster's")))
+		g.Expect(f.down(t.Context())).To(Succeed())
 		f.wantInventory(t, untouched)
 	})
 	t.Run("a stranger in the group", func(t *testing.T) {
+		g := NewWithT(t)
 		f := newFixture(t)
-		require.OK(t, f.up(t.Context()))
+		g.Expect(f.up(t.Context())).To(Succeed())
 		stranger := resourceID("demo", "Microsoft.Storage/storageAccounts", "results")
 		f.resources[stranger], f.resources[resourceID("demo", machineType, "linux/extensions/policy")] = "{}", "{}"
-		require.Error(t, f.down(t.Context()), "did not make: Microsoft.Storage/storageAccounts results\n")
+		g.Expect(f.down(t.Context())).To(MatchError(ContainSubstring("did not make: Microsoft.Storage/storageAccounts results\n")))
 		f.wantInventory(t, []string{"demo", "production", stranger, untouched[1]})
 		delete(f.resources, stranger)
-		require.OK(t, f.down(t.Context()))
+		g.Expect(f.down(t.Context())).To(Succeed())
 		f.wantInventory(t, untouched)
 	})
 	t.Run("a subscription out of sight", func(t *testing.T) {
+		g := NewWithT(t)
 		f := newFixture(t)
-		require.OK(t, f.create(t.Context()))
+		g.Expect(f.create(t.Context())).To(Succeed())
 		f.failWith("", http.StatusNotFound, "SubscriptionNotFound", "")
-		require.Error(t, f.down(t.Context()), "cannot see the subscription")
+		g.Expect(f.down(t.Context())).To(MatchError(ContainSubstring("cannot see the subscription")))
 		f.intercept, f.cfg.Azure.Subscription, f.cfg.Azure.ResourceGroup = nil, "", ""
-		require.OK(t, f.down(t.Context()))
+		g.Expect(f.down(t.Context())).To(Succeed())
 		f.wantInventory(t, untouched)
 	})
 }

@@ -3,13 +3,13 @@ package azure
 import (
 	"errors"
 	"net/http"
-	"strings"
 	"testing"
 
-	"github.com/hybrid-e2e/hybrid-e2e/internal/require"
+	. "github.com/onsi/gomega"
 )
 
 func TestCheckListsEveryProblemAndChangesNothing(t *testing.T) {
+	g := NewWithT(t)
 	for name, c := range map[string]struct {
 		change func(*fixture)
 		want   []string
@@ -36,7 +36,7 @@ func TestCheckListsEveryProblemAndChangesNothing(t *testing.T) {
 			},
 			[]string{"is not this cluster's", "closed to this subscription", "Standard_X1 is not offered", "9.9.9 does not exist", "a:b:c:latest does not exist"},
 		},
-		"expired": {func(f *fixture) { require.OK(t, f.book.Record(f.platform().linuxVM().resource())) }, []string{"may have expired"}},
+		"expired": {func(f *fixture) { g.Expect(f.book.Record(f.platform().linuxVM().resource())).To(Succeed()) }, []string{"may have expired"}},
 	} {
 		f := newFixture(t)
 		c.change(f)
@@ -47,9 +47,8 @@ func TestCheckListsEveryProblemAndChangesNothing(t *testing.T) {
 			continue
 		}
 		for i, problem := range got {
-			if !strings.Contains(problem.What, c.want[i]) || problem.Fix == "" {
-				t.Errorf("%s: got the problem %+v, want %q and a fix", name, problem, c.want[i])
-			}
+			g.Expect(problem.What).To(ContainSubstring(c.want[i]), name)
+			g.Expect(problem.Fix).NotTo(BeEmpty(), name)
 		}
 	}
 }

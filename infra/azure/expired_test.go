@@ -7,12 +7,13 @@ import (
 	"testing"
 	"time"
 
-	"github.com/hybrid-e2e/hybrid-e2e/internal/require"
+	. "github.com/onsi/gomega"
 )
 
 func TestOnlyExpiredClustersAreRemoved(t *testing.T) {
+	g := NewWithT(t)
 	f := newFixture(t)
-	require.OK(t, f.create(t.Context()))
+	g.Expect(f.create(t.Context())).To(Succeed())
 	const past, future = "2026-01-01T00:00:00Z", "2027-01-01T00:00:00Z"
 	for name, tags := range map[string]map[string]*string{
 		"a-locked":   {idTag: new("1"), expiresTag: new(past)},
@@ -27,20 +28,18 @@ func TestOnlyExpiredClustersAreRemoved(t *testing.T) {
 	before := f.inventory()
 
 	var listed strings.Builder
-	require.OK(t, f.platform().removeExpired(t.Context(), subscription, Cleanup{DryRun: true, Progress: &listed}))
+	g.Expect(f.platform().removeExpired(t.Context(), subscription, Cleanup{DryRun: true, Progress: &listed})).To(Succeed())
 	f.wantInventory(t, before)
 	for _, want := range []string{"The resource group demo of ci expired at 2026-01-01T08:00:00Z", `z-old of \x1b[2J`, "Keeping the resource group kept"} {
-		if !strings.Contains(listed.String(), want) {
-			t.Errorf("the dry run printed\n%s\nwithout %q", &listed, want)
-		}
+		g.Expect(listed.String()).To(ContainSubstring(want), "the dry run printed\n%s\nwithout %q", &listed, want)
 	}
 
 	unasked := Cleanup{Recorded: map[string]string{"4": t.TempDir()}, Progress: &listed}
-	require.Error(t, f.platform().removeExpired(t.Context(), subscription, unasked), "--yes")
+	g.Expect(f.platform().removeExpired(t.Context(), subscription, unasked)).To(MatchError(ContainSubstring("--yes")))
 	f.wantInventory(t, slices.DeleteFunc(before, func(name string) bool { return name == "z-old" }))
 
 	confirmed := Cleanup{Confirm: func() bool { return true }, Progress: &listed}
 	f.failWith("BeginDelete /resourcegroups/a-locked", http.StatusConflict, "ScopeLocked", "")
-	require.Error(t, f.platform().removeExpired(t.Context(), subscription, confirmed), "a-locked", "is locked")
+	g.Expect(f.platform().removeExpired(t.Context(), subscription, confirmed)).To(MatchError(And(ContainSubstring("a-locked"), ContainSubstring("is locked"))))
 	f.wantInventory(t, append([]string{"a-locked", "b-current", "c-not-ours", "kept"}, untouched...))
 }

@@ -12,12 +12,11 @@ import (
 
 	"github.com/Azure/azure-sdk-for-go/sdk/azcore"
 	azfake "github.com/Azure/azure-sdk-for-go/sdk/azcore/fake"
-	"github.com/google/go-cmp/cmp"
+	. "github.com/onsi/gomega"
 
 	"github.com/hybrid-e2e/hybrid-e2e/infra/config"
 	"github.com/hybrid-e2e/hybrid-e2e/infra/internal/ledger"
 	"github.com/hybrid-e2e/hybrid-e2e/infra/windowsnode"
-	"github.com/hybrid-e2e/hybrid-e2e/internal/require"
 )
 
 // addressService answers every request with its own text.
@@ -39,13 +38,14 @@ type fixture struct {
 }
 
 func newFixture(t *testing.T) *fixture {
+	g := NewWithT(t)
 	cfg := config.Default()
 	cfg.Azure.Subscription, cfg.Azure.Location, cfg.Azure.Owner, cfg.Azure.ResourceGroup = subscription, "West US 2", "ci", "demo"
 	cfg, err := cfg.Complete(config.ProviderAzure)
-	require.OK(t, err)
+	g.Expect(err).To(Succeed())
 	book := ledger.At(filepath.Join(t.TempDir(), "demo"))
-	require.OK(t, book.Open())
-	t.Cleanup(func() { require.OK(t, book.Close()) })
+	g.Expect(book.Open()).To(Succeed())
+	t.Cleanup(func() { g.Expect(book.Close()).To(Succeed()) })
 	return &fixture{cloud: newCloud(), cfg: cfg, book: book, caller: "203.0.113.7\n", clock: time.Date(2026, 1, 1, 0, 0, 0, 0, time.UTC)}
 }
 
@@ -94,18 +94,17 @@ func (f *fixture) down(ctx context.Context) error {
 
 func (f *fixture) wantInventory(t *testing.T, want []string) {
 	t.Helper()
-	if diff := cmp.Diff(want, f.inventory()); diff != "" {
-		t.Errorf("the subscription differs (-want +got):\n%s", diff)
-	}
+	NewWithT(t).Expect(f.inventory()).To(BeComparableTo(want))
 }
 
 // wantResource fails unless the resource's JSON holds each part, or lacks it if it begins with "!".
 func (f *fixture) wantResource(t *testing.T, resourceType, name string, parts ...string) {
 	t.Helper()
+	g := NewWithT(t)
 	text := f.resources[resourceID("demo", "Microsoft."+resourceType, name)]
 	for _, part := range parts {
-		if absent, negated := strings.CutPrefix(part, "!"); text == "" || strings.Contains(text, absent) == negated {
-			t.Errorf("%s %s is %s, want %s", resourceType, name, text, part)
-		}
+		absent, negated := strings.CutPrefix(part, "!")
+		g.Expect(text).NotTo(BeEmpty(), resourceType)
+		g.Expect(strings.Contains(text, absent)).NotTo(Equal(negated), "%s %s is %s, want %s", resourceType, name, text, part)
 	}
 }

@@ -5,8 +5,9 @@ import (
 	"strings"
 	"testing"
 
+	. "github.com/onsi/gomega"
+
 	"github.com/hybrid-e2e/hybrid-e2e/infra/config"
-	"github.com/hybrid-e2e/hybrid-e2e/internal/require"
 )
 
 // Making a credential sends no request.
@@ -15,15 +16,16 @@ func TestHalfSetVariablesNeverFallBackToTheUsersLogin(t *testing.T) {
 		"AZURE_CLIENT_ID", "AZURE_CLIENT_SECRET", "AZURE_TENANT_ID AZURE_CLIENT_ID", "AZURE_CLIENT_ID AZURE_CLIENT_SECRET", "AZURE_FEDERATED_TOKEN_FILE",
 	} {
 		t.Run(set, func(t *testing.T) {
+			g := NewWithT(t)
 			for _, name := range append([]string{"AZURE_TENANT_ID"}, identityVariables...) {
 				t.Setenv(name, "")
-				require.OK(t, os.Unsetenv(name))
+				g.Expect(os.Unsetenv(name)).To(Succeed())
 			}
 			for name := range strings.FieldsSeq(set) {
 				t.Setenv(name, "value")
 			}
 			_, err := signIn(config.Azure{})
-			require.Error(t, err, "half set")
+			g.Expect(err).To(MatchError(ContainSubstring("half set")))
 		})
 	}
 }

@@ -9,6 +9,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 	"github.com/google/go-cmp/cmp/cmpopts"
+	"github.com/onsi/gomega"
 	"golang.org/x/text/encoding/unicode"
 
 	"github.com/hybrid-e2e/hybrid-e2e/internal/exit"
@@ -29,9 +30,7 @@ func complete(provider, text string) (*Config, error) {
 func mustComplete(t *testing.T, provider, text string) *Config {
 	t.Helper()
 	c, err := complete(provider, text)
-	if err != nil {
-		t.Fatal(err)
-	}
+	gomega.NewWithT(t).Expect(err).NotTo(gomega.HaveOccurred())
 	return c
 }
 
@@ -40,63 +39,53 @@ func examples(t testing.TB) map[string]string {
 	texts := map[string]string{}
 	for _, provider := range []string{ProviderLab, ProviderKind, ProviderHyperV, ProviderAzure} {
 		text, err := os.ReadFile("../../examples/" + provider + ".yaml")
-		if err != nil {
-			t.Fatal(err)
-		}
+		gomega.NewWithT(t).Expect(err).NotTo(gomega.HaveOccurred())
 		texts[provider] = string(text)
 	}
 	return texts
 }
 
 func TestExamplesAreValidAndSurviveBeingSaved(t *testing.T) {
+	g := gomega.NewWithT(t)
 	for provider, text := range examples(t) {
 		original := mustComplete(t, provider, text)
 		saved, err := original.Marshal()
-		if err != nil {
-			t.Fatal(err)
-		}
-		if diff := cmp.Diff(original, mustComplete(t, provider, string(saved)), sameSettings); diff != "" {
-			t.Errorf("%s changed by being saved:\n%s", provider, diff)
-		}
+		g.Expect(err).NotTo(gomega.HaveOccurred())
+		g.Expect(mustComplete(t, provider, string(saved))).To(gomega.BeComparableTo(original, sameSettings), provider)
 	}
 }
 
 // Together the samples set every key of format 1. They must never be edited: every later release has to read them.
 func TestFormatOneStaysValid(t *testing.T) {
+	g := gomega.NewWithT(t)
 	for _, provider := range []string{ProviderKind, ProviderHyperV, ProviderAzure} {
 		text, err := os.ReadFile("testdata/v1/" + provider + ".yaml")
-		if err != nil {
-			t.Fatal(err)
-		}
-		if c := mustComplete(t, "", string(text)); c.Provider != provider || c.Name != "first" {
-			t.Errorf("%s gave %+v", provider, c)
-		}
+		g.Expect(err).NotTo(gomega.HaveOccurred())
+		c := mustComplete(t, "", string(text))
+		g.Expect(c.Provider).To(gomega.Equal(provider), provider)
+		g.Expect(c.Name).To(gomega.Equal("first"), provider)
 	}
 }
 
 func TestEveryWayOfSavingReadsAlike(t *testing.T) {
+	g := gomega.NewWithT(t)
 	text, path := examples(t)[ProviderHyperV], filepath.Join(t.TempDir(), "c.yaml")
 	want := mustComplete(t, "", text)
 	crlf := strings.ReplaceAll(text, "\n", "\r\n")
 	wide, err := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(crlf)
-	if err != nil {
-		t.Fatal(err)
-	}
+	g.Expect(err).NotTo(gomega.HaveOccurred())
 	for name, saved := range map[string]string{"CRLF": crlf, "BOM": "\ufeff" + text, "UTF-16": wide, "quoted": strings.Replace(text, "cpus: 4", `cpus: "4"`, 1), "markers": "---\n" + text + "---\n"} {
-		if err := os.WriteFile(path, []byte(saved), 0o600); err != nil {
-			t.Fatal(err)
-		}
+		g.Expect(os.WriteFile(path, []byte(saved), 0o600)).To(gomega.Succeed())
 		got, err := Load(path)
 		if err == nil {
 			got, err = got.Complete("")
 		}
-		if diff := cmp.Diff(want, got, sameSettings); err != nil || diff != "" {
-			t.Errorf("%s: %v\n%s", name, err, diff)
-		}
+		g.Expect(got).To(gomega.BeComparableTo(want, sameSettings), name)
 	}
 }
 
 func TestMistakesAreNamedWithTheirLine(t *testing.T) {
+	g := gomega.NewWithT(t)
 	const machine = "windows:\n  machines:\n  - {name: a, address: 192.0.2.1, keyFile: k}\n"
 	for _, c := range []struct{ provider, text, want string }{
 		{"azure", "windows:\n  wokers: 2\n", "c.yaml:3: windows.wokers: unknown key: the keys here are containerd, machines,"},
@@ -146,13 +135,13 @@ func TestMistakesAreNamedWithTheirLine(t *testing.T) {
 		{"kind", machine + "  - {name: b, address: 10.77.8.9, keyFile: k}\n", "lies inside network.kind"},
 	} {
 		_, err := complete(c.provider, header+c.text)
-		if exit.Status(err) != exit.BadUsage || !strings.Contains(err.Error(), c.want) {
-			t.Errorf("%q gave %v, want %q", c.text, err, c.want)
-		}
+		g.Expect(exit.Status(err)).To(gomega.Equal(exit.BadUsage), c.text)
+		g.Expect(err.Error()).To(gomega.ContainSubstring(c.want), c.text)
 	}
 }
 
 func TestOtherFilesAreRefused(t *testing.T) {
+	g := gomega.NewWithT(t)
 	aliases := header + "images:\n  load: &a [" + strings.Repeat("x,", 300) + "]\nwindows:\n  machines: [&m {" + strings.Repeat("k: 1,", 300) + "}" + strings.Repeat(",*m", 300) + "]"
 	for text, want := range map[string]string{
 		"# nothing\n": "the file is empty",
@@ -161,17 +150,17 @@ func TestOtherFilesAreRefused(t *testing.T) {
 		aliases:       "over the limit of 20000 values",
 		"apiVersion: kind.x-k8s.io/v1alpha4\nkind: Cluster\n": "valid:\n  c.yaml:1: apiVersion: this release reads hybrid-e2e/v1",
 	} {
-		if _, err := parse("c.yaml", []byte(text)); err == nil || !strings.Contains(err.Error(), want) {
-			t.Errorf("%.60q gave %v, want %q", text, err, want)
-		}
+		_, err := parse("c.yaml", []byte(text))
+		g.Expect(err).To(gomega.HaveOccurred(), text)
+		g.Expect(err.Error()).To(gomega.ContainSubstring(want), text)
 	}
 }
 
 func TestAPasswordInAURLIsRefusedAndNotShown(t *testing.T) {
+	g := gomega.NewWithT(t)
 	_, err := complete("azure", header+"downloads: {github: 'https://me:hunter2@m.example'}\n")
-	if err == nil || strings.Contains(err.Error(), "hunter2") {
-		t.Errorf("got %v", err)
-	}
+	g.Expect(err).To(gomega.HaveOccurred())
+	g.Expect(err.Error()).NotTo(gomega.ContainSubstring("hunter2"))
 }
 
 func TestAddressesFollowTheUnderlay(t *testing.T) {
@@ -184,60 +173,50 @@ func TestAddressesFollowTheUnderlay(t *testing.T) {
 		"172.20.8.0/25":   azure.KindNodes().String(),
 		"172.20.8.128/26": azure.LoadBalancers().String(),
 	} {
-		if got != want {
-			t.Errorf("got %s, want %s", got, want)
-		}
+		gomega.NewWithT(t).Expect(got).To(gomega.Equal(want))
 	}
 }
 
 func TestPathsAreRelativeToTheFile(t *testing.T) {
+	g := gomega.NewWithT(t)
 	dir := t.TempDir()
 	c, err := parse(filepath.Join(dir, "c.yaml"), []byte(header+"cni: {manifests: [cni.yaml]}\n"))
 	if err == nil {
 		c, err = c.Complete("kind")
 	}
-	if err != nil || c.CNI.Manifests[0] != filepath.Join(dir, "cni.yaml") {
-		t.Errorf("got %+v, %v", c, err)
-	}
+	g.Expect(err).NotTo(gomega.HaveOccurred())
+	g.Expect(c.CNI.Manifests[0]).To(gomega.Equal(filepath.Join(dir, "cni.yaml")))
 }
 
 func TestOverridesWinAndDropWhatTheyMakeStale(t *testing.T) {
+	g := gomega.NewWithT(t)
 	file, err := parse("c.yaml", []byte(header+"kubernetes: {version: v1.35.0, nodeImage: own/node}\ncni: {version: v3.31.0, manifests: [a.yaml], registry: r.example}\n"))
-	if err != nil {
-		t.Fatal(err)
-	}
+	g.Expect(err).NotTo(gomega.HaveOccurred())
 	got, err := file.With(Overrides{KubernetesVersion: "1.34.3", CNI: Flannel, LinuxWorkers: new(3)}).Complete("azure")
-	if err != nil {
-		t.Fatal(err)
-	}
-	if got.Kubernetes.NodeImage != "kindest/node:v1.34.3" || got.Linux.Workers != 3 || !cmp.Equal(got.CNI, CNI{Name: Flannel, Version: "v0.28.9"}) {
-		t.Errorf("got %+v", got)
-	}
+	g.Expect(err).NotTo(gomega.HaveOccurred())
+	g.Expect(got.Kubernetes.NodeImage).To(gomega.Equal("kindest/node:v1.34.3"))
+	g.Expect(got.Linux.Workers).To(gomega.Equal(3))
+	g.Expect(cmp.Equal(got.CNI, CNI{Name: Flannel, Version: "v0.28.9"})).To(gomega.BeTrue(), "got %+v", got)
 	if got := file.With(Overrides{CNIVersion: "3.30.0"}).CNI; got.Manifests != nil || got.Registry != "r.example" {
 		t.Errorf("another version gave %+v", got)
 	}
-	if _, err := file.With(Overrides{CNIVersion: "new"}).Complete("azure"); err == nil || strings.Contains(err.Error(), "c.yaml") {
-		t.Errorf("a flag's mistake gave %v", err)
-	}
-	if file.CNI.Version != "v3.31.0" || !file.source.has("cni.version") {
-		t.Errorf("the file's configuration changed to %+v", file)
-	}
+	_, err = file.With(Overrides{CNIVersion: "new"}).Complete("azure")
+	g.Expect(err).To(gomega.HaveOccurred())
+	g.Expect(err.Error()).NotTo(gomega.ContainSubstring("c.yaml"))
+	g.Expect(file.CNI.Version).To(gomega.Equal("v3.31.0"))
+	g.Expect(file.source.has("cni.version")).To(gomega.BeTrue(), "the file's configuration changed to %+v", file)
 }
 
 func TestEveryKeyIsDocumented(t *testing.T) {
+	g := gomega.NewWithT(t)
 	page, err := os.ReadFile("../../docs/configuration.md")
-	if err != nil {
-		t.Fatal(err)
-	}
+	g.Expect(err).NotTo(gomega.HaveOccurred())
 	saved, err := mustComplete(t, "kind", examples(t)[ProviderKind]).Marshal()
-	if err != nil {
-		t.Fatal(err)
-	}
+	g.Expect(err).NotTo(gomega.HaveOccurred())
 	for _, key := range mustComplete(t, "kind", string(saved)).Given() {
 		onOwnPage := strings.HasPrefix(key, "hyperv.") || strings.HasPrefix(key, "azure.")
-		if name := strings.ReplaceAll(key, "[0]", "[]"); !onOwnPage && !strings.Contains(string(page), "`"+name) {
-			t.Errorf("the page does not tell of %s", name)
-		}
+		name := strings.ReplaceAll(key, "[0]", "[]")
+		g.Expect(!onOwnPage && !strings.Contains(string(page), "`"+name)).To(gomega.BeFalse(), "the page does not tell of %s", name)
 	}
 }
 
@@ -248,9 +227,7 @@ func FuzzLoad(f *testing.F) {
 	f.Fuzz(func(t *testing.T, provider, text string) {
 		c, err := complete(provider, text)
 		if err != nil {
-			if exit.Status(err) != exit.BadUsage {
-				t.Fatalf("not a usage error: %v", err)
-			}
+			gomega.NewWithT(t).Expect(exit.Status(err)).To(gomega.Equal(exit.BadUsage), "not a usage error: %v", err)
 			return
 		}
 		if !c.Network.Kind.Contains(c.Network.LoadBalancers().Addr()) || c.Network.Pods.Overlaps(c.Network.Services) {

@@ -1,11 +1,13 @@
 package config
 
 import (
-	"strings"
 	"testing"
+
+	"github.com/onsi/gomega"
 )
 
 func TestPlatformSettingsAreRefusedWithTheirLine(t *testing.T) {
+	g := gomega.NewWithT(t)
 	for _, c := range []struct{ provider, setting, want string }{
 		{"hyperv", `windowsImage: 'C:\server.iso'`, "windowsImage: \"C:\\\\server.iso\" is not a .vhdx file"},
 		{"hyperv", `windowsImage: "C:\new.vhdx"`, "'single quotes'"},
@@ -28,22 +30,22 @@ func TestPlatformSettingsAreRefusedWithTheirLine(t *testing.T) {
 		if err == nil {
 			_, err = parsed.Complete(c.provider)
 		}
-		if err == nil || !strings.Contains(err.Error(), "c.yaml:3: ") || !strings.Contains(err.Error(), c.want) {
-			t.Errorf("%s: got %v, want line 3 and %q", c.setting, err, c.want)
-		}
+		g.Expect(err).To(gomega.HaveOccurred(), c.setting)
+		g.Expect(err.Error()).To(gomega.ContainSubstring("c.yaml:3: "), c.setting)
+		g.Expect(err.Error()).To(gomega.ContainSubstring(c.want), c.setting)
 	}
 }
 
 func TestAzureFillsInFromTheEnvironmentAndTheWindowsVersion(t *testing.T) {
+	g := gomega.NewWithT(t)
 	t.Setenv("AZURE_SUBSCRIPTION_ID", "0000000A-0000-0000-0000-000000000001\r")
 	t.Setenv("AZURE_LOCATION", "North Europe")
 	c := Default()
 	c.Windows.Version = "2025"
 	c, err := c.Complete(ProviderAzure)
-	if err != nil {
-		t.Fatal(err)
-	}
-	if a := c.Azure; a.Subscription != "0000000a-0000-0000-0000-000000000001" || a.Location != "northeurope" || !strings.Contains(a.Windows.Image, ":2025-") {
-		t.Errorf("got %+v", a)
-	}
+	g.Expect(err).NotTo(gomega.HaveOccurred())
+	a := c.Azure
+	g.Expect(a.Subscription).To(gomega.Equal("0000000a-0000-0000-0000-000000000001"))
+	g.Expect(a.Location).To(gomega.Equal("northeurope"))
+	g.Expect(a.Windows.Image).To(gomega.ContainSubstring(":2025-"))
 }

@@ -14,7 +14,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/google/go-cmp/cmp"
+	. "github.com/onsi/gomega"
 
 	"github.com/hybrid-e2e/hybrid-e2e/infra/config"
 	"github.com/hybrid-e2e/hybrid-e2e/infra/internal/guest"
@@ -23,23 +23,23 @@ import (
 	"github.com/hybrid-e2e/hybrid-e2e/infra/internal/powershell/pwshtest"
 	"github.com/hybrid-e2e/hybrid-e2e/infra/internal/remote"
 	"github.com/hybrid-e2e/hybrid-e2e/infra/windowsnode"
-	"github.com/hybrid-e2e/hybrid-e2e/internal/require"
 )
 
 const windowsImage = `C:\Bob's images\server 2022.vhdx`
 
 // newPlatform returns a platform with no way to a host yet, and none to a Linux VM.
 func newPlatform(t *testing.T) *platform {
+	g := NewWithT(t)
 	cfg := config.Default()
 	cfg.Name = "demo"
 	cfg.HyperV.WindowsImage = windowsImage
 	cfg.HyperV.LinuxImage = "https://images.test/noble/ubuntu.img"
 	cfg.HyperV.Directory = `C:/Virtual Machines/`
 	cfg, err := cfg.Complete(config.ProviderHyperV)
-	require.OK(t, err)
+	g.Expect(err).To(Succeed())
 	book := ledger.At(filepath.Join(t.TempDir(), "demo"))
-	require.OK(t, book.Open())
-	t.Cleanup(func() { require.OK(t, book.Close()) })
+	g.Expect(book.Open()).To(Succeed())
+	t.Cleanup(func() { g.Expect(book.Close()).To(Succeed()) })
 	p := New(cfg, book).(*platform)
 	p.waits.Poll, p.hostOS, p.host = time.Millisecond, "windows", nil
 	p.onLinux = func(context.Context, remote.Command) error { return nil }
@@ -90,9 +90,10 @@ func TestHost(t *testing.T) {
 }
 
 func lifeCycle(t *testing.T, f *fixture) {
+	g := NewWithT(t)
 	bare := f.State(t)
 	f.Eval(t, "$Guests.Refusals = 2")
-	require.OK(t, f.up(t.Context()))
+	g.Expect(f.up(t.Context())).To(Succeed())
 	folder := `C:\Virtual Machines\` + f.prefix()
 	f.Want(t, "$Fake.Switches['"+f.prefix()+"']; $Fake.Nats.Values; $Fake.Addresses[0]['IPAddress', 'PrefixLength']", "Internal,10.77.0.0/24,10.77.0.1,24")
 	f.Want(t, "$Fake.Routes[1]['DestinationPrefix', 'NextHop', 'InterfaceIndex']", "10.77.8.0/24,10.77.0.10,31")
@@ -103,22 +104,17 @@ func lifeCycle(t *testing.T, f *fixture) {
 	f.Want(t, "(Get-ChildItem '"+folder+"').Name", "linux.vhdx,seed.iso,windows-1.vhdx,windows-2.vhdx")
 	state := f.State(t)
 	for disk, want := range map[string]string{"linux": "vhdx size=60 from=qcow2", "windows-2": "<ComputerName>windows-2</ComputerName>"} {
-		if got := state[folder+`\`+disk+".vhdx"]; !strings.Contains(got, want) {
-			t.Errorf("the disk of %s holds %q, want %q in it", disk, got, want)
-		}
+		g.Expect(state[folder+`\`+disk+".vhdx"]).To(ContainSubstring(want))
 	}
 	password, err := guest.WindowsPassword(f.book)
-	require.OK(t, err)
-	if strings.Contains(fmt.Sprint(f.Calls(t), f.progress.String()), password) {
-		t.Error("the password is on a command line or in the progress")
-	}
+	g.Expect(err).To(Succeed())
+	g.Expect(fmt.Sprint(f.Calls(t), f.progress.String())).NotTo(ContainSubstring(password), "the password is on a command line or in the progress")
 
 	machines, err := f.Connect(t.Context())
-	require.OK(t, err)
-	if machines.Linux.Address != "10.77.0.10" || len(machines.Windows) != 2 {
-		t.Fatalf("got the machines %+v", machines)
-	}
-	require.OK(t, machines.Windows[1].(*windowsnode.Node).Check(t.Context()))
+	g.Expect(err).To(Succeed())
+	g.Expect(machines.Linux.Address).To(Equal("10.77.0.10"))
+	g.Expect(machines.Windows).To(HaveLen(2))
+	g.Expect(machines.Windows[1].(*windowsnode.Node).Check(t.Context())).To(Succeed())
 
 	f.Eval(t, "$Fake.Host.FreeKiB = 0")
 	if problems := f.Check(t.Context()); len(problems) > 0 {
@@ -126,13 +122,13 @@ func lifeCycle(t *testing.T, f *fixture) {
 	}
 	f.Eval(t, "$Fake.Host.FreeKiB = 32GB / 1KB;"+f.vm("linux")+".State = 'Off'")
 	// A down that removes nothing makes the next up run every step again.
-	require.Error(t, f.book.Unwind(t.Context(), func(context.Context, ledger.Resource) error { return os.ErrPermission }, io.Discard), "permission")
-	require.OK(t, f.up(t.Context()))
+	g.Expect(f.book.Unwind(t.Context(), func(context.Context, ledger.Resource) error { return os.ErrPermission }, io.Discard)).To(MatchError(ContainSubstring("permission")))
+	g.Expect(f.up(t.Context())).To(Succeed())
 	f.WantState(t, "after a second up", state)
 
-	require.Error(t, f.Remove(t.Context(), ledger.Resource{Kind: kindMachine, Name: "Bob's VM"}), "left alone")
-	require.Error(t, f.Remove(t.Context(), ledger.Resource{Kind: kindFolder, Name: folder}), "still holds")
-	require.OK(t, f.down(t.Context()))
+	g.Expect(f.Remove(t.Context(), ledger.Resource{Kind: kindMachine, Name: "Bob's VM"})).To(MatchError(ContainSubstring("left alone")))
+	g.Expect(f.Remove(t.Context(), ledger.Resource{Kind: kindFolder, Name: folder})).To(MatchError(ContainSubstring("still holds")))
+	g.Expect(f.down(t.Context())).To(Succeed())
 	f.wantBare(t, bare)
 }
 
@@ -168,18 +164,17 @@ func prerequisites(t *testing.T, f *fixture) {
 
 func wantProblems(t *testing.T, p *platform, want ...string) {
 	t.Helper()
+	g := NewWithT(t)
 	got := p.Check(t.Context())
-	if len(got) != len(want) {
-		t.Fatalf("got the problems %+v, want %q", got, want)
-	}
+	g.Expect(got).To(HaveLen(len(want)))
 	for i, problem := range got {
-		if !strings.Contains(problem.What, want[i]) || problem.Fix == "" {
-			t.Errorf("got the problem %+v, want %q and a fix", problem, want[i])
-		}
+		g.Expect(problem.What).To(ContainSubstring(want[i]))
+		g.Expect(problem.Fix).NotTo(BeEmpty())
 	}
 }
 
 func unfitImages(t *testing.T, f *fixture) {
+	g := NewWithT(t)
 	for change, want := range map[string]string{
 		"$Fake.Image.State = 'IMAGE_STATE_COMPLETE'":               "is not generalized (IMAGE_STATE_COMPLETE)",
 		"$Fake.Image.Partitions = @('IFS')":                        "made for Generation 1",
@@ -188,62 +183,66 @@ func unfitImages(t *testing.T, f *fixture) {
 		f.Reset(t)
 		f.Eval(t, change)
 		bare := f.State(t)
-		require.Error(t, f.up(t.Context()), want)
+		g.Expect(f.up(t.Context())).To(MatchError(ContainSubstring(want)))
 		f.Want(t, "$Fake.Mounted; $Fake.Switches.Keys", ",Bob's switch")
-		require.OK(t, f.down(t.Context()))
+		g.Expect(f.down(t.Context())).To(Succeed())
 		f.wantBare(t, bare)
-		require.OK(t, f.book.Open())
+		g.Expect(f.book.Open()).To(Succeed())
 	}
 }
 
 func sharedNATAndOwnImage(t *testing.T, f *fixture) {
+	g := NewWithT(t)
 	f.Eval(t, `$Fake.Nats["Bob's NAT"] = '10.0.0.0/8'; Write-FakeFile C:\ubuntu.vhdx 'vhdx size=100'`)
 	bare := f.State(t)
 	f.cfg.CNI.Name = config.Antrea
 	f.cfg.HyperV.LinuxImage, f.cfg.HyperV.LinuxImageSHA256 = `C:\ubuntu.vhdx`, strings.Repeat("0", 64)
 	wantProblems(t, f.platform)
-	require.Error(t, f.up(t.Context()), "does not have the checksum")
+	g.Expect(f.up(t.Context())).To(MatchError(ContainSubstring("does not have the checksum")))
 	f.cfg.HyperV.LinuxImageSHA256 = f.Eval(t, "Get-FakeSha256 'vhdx size=100'")
-	require.OK(t, f.up(t.Context()))
+	g.Expect(f.up(t.Context())).To(Succeed())
 	f.Want(t, "$Fake.Nats.Keys; Read-FakeFile "+f.vm("linux")+".Disk;"+f.vm("windows-1")+".SecureBoot", "Bob's NAT,vhdx size=100,Off")
-	require.OK(t, f.down(t.Context()))
+	g.Expect(f.down(t.Context())).To(Succeed())
 	f.wantBare(t, bare)
 }
 
 func guestThatFails(t *testing.T, f *fixture) {
+	g := NewWithT(t)
 	const answers, setup = `C:\Windows\Panther\unattend.xml`, `C:\Windows\Setup\State\State.ini`
-	require.OK(t, f.up(t.Context()))
+	g.Expect(f.up(t.Context())).To(Succeed())
 	initialize := func() error {
 		return initializeGuest.Do(t.Context(), f.direct(f.windowsVMs()[0]), struct{ Address netip.Addr }{f.cfg.Network.WindowsAddress(0)})
 	}
 	f.Eval(t, "Write-FakeFile "+answers+" secret; Write-FakeFile "+setup+" IMAGE_STATE_UNDEPLOYABLE")
-	require.Error(t, initialize(), "Windows Setup has not ended")
+	g.Expect(initialize()).To(MatchError(ContainSubstring("Windows Setup has not ended")))
 	f.Want(t, "Test-FakeFile "+answers, "True")
 
 	f.Eval(t, "Write-FakeFile "+setup+" IMAGE_STATE_COMPLETE; $Guests.Dhcp = $false;"+f.vm("windows-1")+".Remove('Lease')")
-	require.Error(t, initialize(), "has not got 10.77.0.21")
+	g.Expect(initialize()).To(MatchError(ContainSubstring("has not got 10.77.0.21")))
 	f.Want(t, "Test-FakeFile "+answers, "False")
 
 	f.waits.Boot = time.Millisecond
-	require.Error(t, f.awaitSetup(t.Context(), f.windowsVMs()[0]), "vmconnect localhost "+f.prefix()+"-windows-1")
+	g.Expect(f.awaitSetup(t.Context(), f.windowsVMs()[0])).To(MatchError(ContainSubstring("vmconnect localhost " + f.prefix() + "-windows-1")))
 }
 
 // A kill can come after a resource is recorded and before it exists, or while a disk is mounted.
 func downAfterAKill(t *testing.T, f *fixture) {
+	g := NewWithT(t)
 	bare := f.State(t)
 	for _, step := range f.Steps() {
-		require.OK(t, f.book.Record(step.Creates...))
+		g.Expect(f.book.Record(step.Creates...)).To(Succeed())
 		for _, branch := range step.Parallel {
-			require.OK(t, f.book.Record(branch.Creates...))
+			g.Expect(f.book.Record(branch.Creates...)).To(Succeed())
 		}
 	}
 	f.Eval(t, `$Fake.Mounted = '`+f.folder()+`\windows-1.partial.vhdx'; Write-FakeFile $Fake.Mounted vhdx`)
-	require.OK(t, f.down(t.Context()))
+	g.Expect(f.down(t.Context())).To(Succeed())
 	f.wantBare(t, bare)
 }
 
 func TestAFailureAtEachCallIsCuredByRunningAgain(t *testing.T) {
 	t.Parallel()
+	g := NewWithT(t)
 	f := newFixture(t, pwshtest.StartWindows(t, "testdata/host.ps1"))
 	f.cfg.Windows.Workers = 1
 	bare := f.State(t)
@@ -251,7 +250,7 @@ func TestAFailureAtEachCallIsCuredByRunningAgain(t *testing.T) {
 	var eachStep func([]ledger.Step)
 	eachStep = func(steps []ledger.Step) {
 		for _, step := range steps {
-			require.OK(t, f.book.Record(step.Creates...))
+			g.Expect(f.book.Record(step.Creates...)).To(Succeed())
 			// The wait for Setup absorbs failures by design.
 			if step.Run != nil && !strings.HasPrefix(step.Name, "Wait") {
 				failed = append(failed, f.FailEachCall(t, func() error { return step.Run(t.Context()) })...)
@@ -260,38 +259,33 @@ func TestAFailureAtEachCallIsCuredByRunningAgain(t *testing.T) {
 		}
 	}
 	eachStep(f.Steps())
-	require.OK(t, f.up(t.Context()))
+	g.Expect(f.up(t.Context())).To(Succeed())
 	battered, resources := f.State(t), f.book.Resources()
 	for _, resource := range slices.Backward(resources) {
 		failed = append(failed, f.FailEachCall(t, func() error { return f.Remove(t.Context(), resource) })...)
 	}
 	f.wantBare(t, bare)
-	if len(failed) < 30 {
-		t.Errorf("only these calls failed: %q", failed)
-	}
+	g.Expect(len(failed)).To(BeNumerically(">=", 30), "only these calls failed: %q", failed)
 
-	require.Error(t, f.book.Unwind(t.Context(), func(context.Context, ledger.Resource) error { return os.ErrPermission }, io.Discard), "permission")
-	require.OK(t, f.up(t.Context()))
+	g.Expect(f.book.Unwind(t.Context(), func(context.Context, ledger.Resource) error { return os.ErrPermission }, io.Discard)).To(MatchError(ContainSubstring("permission")))
+	g.Expect(f.up(t.Context())).To(Succeed())
 	clean := f.State(t)
 	// A seed holds the time at which it was made.
 	for _, state := range []map[string]string{battered, clean} {
 		maps.DeleteFunc(state, func(key, _ string) bool { return strings.HasSuffix(key, "seed.iso") })
 	}
-	if diff := cmp.Diff(clean, battered); diff != "" {
-		t.Errorf("the host differs from one that met no failure (-clean +got):\n%s", diff)
-	}
+	g.Expect(battered).To(BeComparableTo(clean))
 }
 
 func TestThePlanNamesEveryResourceAndNeedsNoHost(t *testing.T) {
+	g := NewWithT(t)
 	p := newPlatform(t)
 	var plan strings.Builder
-	require.OK(t, ledger.Describe(&plan, p.Steps()))
+	g.Expect(ledger.Describe(&plan, p.Steps())).To(Succeed())
 	got := regexp.MustCompile(`\+ .*`).FindAllString(strings.ReplaceAll(plan.String(), p.book.ID(), "ID"), -1)
 	want := []string{
 		`+ folder C:\Virtual Machines\demo-ID`, "+ switch demo-ID", "+ NAT demo-ID", "+ route 10.77.8.0/24 on demo-ID",
 		"+ virtual machine demo-ID-linux", "+ virtual machine demo-ID-windows-1", "+ virtual machine demo-ID-windows-2",
 	}
-	if diff := cmp.Diff(want, got); diff != "" {
-		t.Errorf("the plan differs (-want +got):\n%s", diff)
-	}
+	g.Expect(got).To(BeComparableTo(want))
 }

@@ -11,32 +11,32 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/google/go-cmp/cmp"
 	"github.com/kdomanski/iso9660"
+	. "github.com/onsi/gomega"
 
 	"github.com/hybrid-e2e/hybrid-e2e/infra/internal/remote"
-	"github.com/hybrid-e2e/hybrid-e2e/internal/require"
 )
 
 var nameServers = []netip.Addr{netip.MustParseAddr("192.0.2.53"), netip.MustParseAddr("192.0.2.54")}
 
 func TestTheSeedIsWhatNoCloudLooksFor(t *testing.T) {
+	g := NewWithT(t)
 	p := newPlatform(t)
 	seed, err := p.seed(nameServers)
-	require.OK(t, err)
+	g.Expect(err).To(Succeed())
 	image, err := iso9660.OpenImage(bytes.NewReader(seed))
-	require.OK(t, err)
-	if label, err := image.Label(); err != nil || label != "CIDATA" {
-		t.Errorf("the label is %q: %v", label, err)
-	}
+	g.Expect(err).To(Succeed())
+	label, err := image.Label()
+	g.Expect(err).NotTo(HaveOccurred())
+	g.Expect(label).To(Equal("CIDATA"))
 	root, err := image.RootDir()
-	require.OK(t, err)
+	g.Expect(err).To(Succeed())
 	children, err := root.GetChildren()
-	require.OK(t, err)
+	g.Expect(err).To(Succeed())
 	files := map[string]string{}
 	for _, child := range children {
 		text, err := io.ReadAll(child.Reader())
-		require.OK(t, err)
+		g.Expect(err).To(Succeed())
 		files[child.Name()] = strings.Join(strings.Fields(string(text)), " ")
 	}
 	for name, want := range map[string]string{
@@ -45,15 +45,14 @@ func TestTheSeedIsWhatNoCloudLooksFor(t *testing.T) {
 		"network-config": `macaddress: "02:00:0a:4d:00:0a" set-name: eth0 addresses: [10.77.0.10/24] ` +
 			"routes: - to: 0.0.0.0/0 via: 10.77.0.1 nameservers: addresses: - 192.0.2.53 - 192.0.2.54",
 	} {
-		if !strings.Contains(files[name], want) {
-			t.Errorf("%s lacks %q", name, want)
-		}
+		g.Expect(files[name]).To(ContainSubstring(want), name)
 	}
 }
 
 func TestTheRouterIsSetUpOnce(t *testing.T) {
+	g := NewWithT(t)
 	fakes, err := os.ReadFile("testdata/ubuntu.sh")
-	require.OK(t, err)
+	g.Expect(err).To(Succeed())
 	p := newPlatform(t)
 	p.cfg.HyperV.DNS = nameServers
 	state, cloudInit, done := t.TempDir(), "1", ""
@@ -66,9 +65,9 @@ func TestTheRouterIsSetUpOnce(t *testing.T) {
 		done = string(output)
 		return err
 	}
-	if err := p.routerStep().Run(t.Context()); err == nil || done != "" {
-		t.Errorf("after cloud-init failed, got %v and %q", err, done)
-	}
+	err = p.routerStep().Run(t.Context())
+	g.Expect(err).To(HaveOccurred())
+	g.Expect(done).To(BeEmpty())
 
 	cloudInit = "2"
 	for _, want := range []string{`install dnsmasq-base iptables
@@ -78,9 +77,7 @@ start dnsmasq --conf-file=/dev/null --port=0 --interface=eth0 --dhcp-authoritati
 		`--dhcp-option=option:router,10.77.0.10 --dhcp-option=option:dns-server,192.0.2.53,192.0.2.54 ` +
 		`--dhcp-host=02:00:0a:4d:00:15,10.77.0.21 --dhcp-host=02:00:0a:4d:00:16,10.77.0.22
 `, ""} {
-		require.OK(t, p.routerStep().Run(t.Context()))
-		if diff := cmp.Diff(want, done); diff != "" {
-			t.Errorf("the script's work differs (-want +got):\n%s", diff)
-		}
+		g.Expect(p.routerStep().Run(t.Context())).To(Succeed())
+		g.Expect(done).To(BeComparableTo(want))
 	}
 }

@@ -10,6 +10,7 @@ import (
 	"strings"
 	"testing"
 
+	. "github.com/onsi/gomega"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
@@ -45,6 +46,7 @@ func (c *cloud) Remove(_ context.Context, resource ledger.Resource) error {
 
 func (c *cloud) provider(t *testing.T, change func(*config.Config)) *Provider {
 	t.Helper()
+	g := NewWithT(t)
 	cfg := config.Default()
 	cfg.CNI = config.CNI{Name: config.Flannel, Manifests: []string{"../addons/testdata/flannel.yaml"}}
 	cfg.MetalLB.Disabled, cfg.Traefik.Disabled, cfg.Azure.Location = true, true, "westus2"
@@ -52,16 +54,12 @@ func (c *cloud) provider(t *testing.T, change func(*config.Config)) *Provider {
 		change(cfg)
 	}
 	cfg, err := cfg.Complete(config.ProviderAzure)
-	if err != nil {
-		t.Fatal(err)
-	}
+	g.Expect(err).NotTo(HaveOccurred())
 	provider, err := New(Options{Config: cfg, SuiteImages: []string{"iis"}, Platform: func(cfg *config.Config, _ *ledger.Ledger) provision.Platform {
 		c.region = cfg.Azure.Location
 		return c
 	}})
-	if err != nil {
-		t.Fatal(err)
-	}
+	g.Expect(err).NotTo(HaveOccurred())
 	return provider
 }
 
@@ -70,74 +68,71 @@ func fakePrograms(t *testing.T, scripts map[string]string) {
 	t.Helper()
 	bin := t.TempDir()
 	for name, script := range scripts {
-		if err := os.WriteFile(filepath.Join(bin, name), []byte("#!/bin/sh\n"+script+"\n"), 0o700); err != nil {
-			t.Fatal(err)
-		}
+		NewWithT(t).Expect(os.WriteFile(filepath.Join(bin, name), []byte("#!/bin/sh\n"+script+"\n"), 0o700)).To(Succeed())
 	}
 	t.Setenv("PATH", bin+":"+os.Getenv("PATH"))
 	t.Setenv(StateDirVariable, t.TempDir())
 }
 
 func TestThePlanHasEveryStepInOrderAndTouchesNothing(t *testing.T) {
+	g := NewWithT(t)
 	fakePrograms(t, nil)
 	var plan strings.Builder
-	if err := new(cloud).provider(t, nil).Plan(&plan); err != nil {
-		t.Fatal(err)
-	}
+	g.Expect(new(cloud).provider(t, nil).Plan(&plan)).To(Succeed())
 	rest := plan.String()
 	for _, line := range []string{
 		"+ VM linux", "Install Docker", "+ Docker network hybrid-e2e", "+ kind cluster hybrid-e2e", "Prepare windows-2", "Revoke",
 		"windows-2 reaches the API server", "Join windows-1", "kubelet of windows-1", "Install Flannel", "kube-proxy", "Pull iis on windows-2", "Ready",
 	} {
 		var found bool
-		if _, rest, found = strings.Cut(rest, line); !found {
-			t.Fatalf("%q is missing or out of order:\n%s", line, &plan)
-		}
+		_, rest, found = strings.Cut(rest, line)
+		g.Expect(found).To(BeTrue(), "%q is missing or out of order:\n%s", line, &plan)
 	}
-	if entries, _ := os.ReadDir(os.Getenv(StateDirVariable)); len(entries) > 0 {
-		t.Errorf("planning wrote %v", entries)
-	}
+	entries, _ := os.ReadDir(os.Getenv(StateDirVariable))
+	g.Expect(entries).To(BeEmpty(), "planning wrote %v", entries)
 }
 
 func TestUpRefusesBeforeAnythingIsCreated(t *testing.T) {
+	g := NewWithT(t)
 	fakePrograms(t, map[string]string{"ssh": ""})
 	lacking := &cloud{problems: []provision.Problem{{What: "no credential", Fix: "az login"}, {What: "no quota", Fix: "ask for more"}}}
 	for want, provider := range map[string]*Provider{
 		"- no credential\n  az login\n- no quota": lacking.provider(t, nil),
 		"reading cni.manifests":                   new(cloud).provider(t, func(c *config.Config) { c.CNI.Manifests = []string{"absent.yaml"} }),
 	} {
-		if len(provider.Check(t.Context())) == 0 {
-			t.Errorf("the check does not find %q", want)
-		}
-		if _, err := provider.Up(t.Context()); exit.Status(err) != exit.BadUsage || !strings.Contains(err.Error(), want) {
-			t.Errorf("got %v, want %q", err, want)
-		}
-		if _, err := os.Stat(provider.dir); err == nil || provider.Exists() {
+		g.Expect(provider.Check(t.Context())).NotTo(BeEmpty(), "the check does not find %q", want)
+		_, err := provider.Up(t.Context())
+		g.Expect(exit.Status(err)).To(Equal(exit.BadUsage))
+		g.Expect(err.Error()).To(ContainSubstring(want))
+		_, err = os.Stat(provider.dir)
+		if err == nil || provider.Exists() {
 			t.Errorf("%s was left", provider.dir)
 		}
 	}
 }
 
 func TestAClusterKeepsTheSettingsThatItWasMadeWith(t *testing.T) {
+	g := NewWithT(t)
 	fakePrograms(t, map[string]string{"ssh": ""})
 	var platform cloud
 	for _, change := range []func(*config.Config){nil, func(c *config.Config) { c.Downloads.GitHub = "https://mirror.example" }} {
-		if _, err := platform.provider(t, change).Up(t.Context()); !errors.Is(err, errNoCapacity) {
-			t.Fatalf("got %v", err)
-		}
+		_, err := platform.provider(t, change).Up(t.Context())
+		g.Expect(err).To(MatchError(errNoCapacity))
 	}
 	elsewhere := platform.provider(t, func(c *config.Config) { c.Azure.Location = "eastus" })
-	if _, err := elsewhere.Up(t.Context()); exit.Status(err) != exit.BadUsage || !strings.Contains(err.Error(), "other settings") {
-		t.Errorf("got %v", err)
-	}
+	_, err := elsewhere.Up(t.Context())
+	g.Expect(exit.Status(err)).To(Equal(exit.BadUsage))
+	g.Expect(err.Error()).To(ContainSubstring("other settings"))
 	for range 2 {
-		if err := elsewhere.Down(t.Context()); err != nil || !slices.Equal(platform.removed, []string{"VM linux in westus2"}) || elsewhere.Exists() {
-			t.Errorf("removed %q: %v", platform.removed, err)
-		}
+		err := elsewhere.Down(t.Context())
+		g.Expect(err).NotTo(HaveOccurred())
+		g.Expect(platform.removed).To(HaveExactElements([]string{"VM linux in westus2"}))
+		g.Expect(elsewhere.Exists()).To(BeFalse(), "removed %q: %v", platform.removed, err)
 	}
 }
 
 func TestTheCheckListsAllThatThisMachineLacks(t *testing.T) {
+	g := NewWithT(t)
 	hostname, _ := os.Hostname()
 	info := func(fields string) string {
 		return `[ "$1" != info ] || echo '{"ServerVersion": "28.1.0", "Name": "` + hostname + `"` + fields + `}'`
@@ -157,39 +152,32 @@ func TestTheCheckListsAllThatThisMachineLacks(t *testing.T) {
 		cfg := config.Default()
 		cfg.Network.Underlay = netip.MustParsePrefix("198.19.128.0/17")
 		cfg, err := cfg.Complete(config.ProviderKind)
-		if err != nil {
-			t.Fatal(err)
-		}
+		g.Expect(err).NotTo(HaveOccurred())
 		got := newOwnMachines(cfg, ledger.At(t.TempDir()), nil).Check(t.Context())
-		if !slices.EqualFunc(got, want, func(p provision.Problem, want string) bool { return strings.Contains(p.What, want) && p.Fix != "" }) {
-			t.Errorf("with a docker that does %s\ngot %q, want %q", docker, got, want)
-		}
+		g.Expect(slices.EqualFunc(got, want, func(p provision.Problem, want string) bool { return strings.Contains(p.What, want) && p.Fix != "" })).To(BeTrue(), "with a docker that does %s\ngot %q, want %q", docker, got, want)
 	}
-	if problems := checkRangeIsFree(netip.MustParsePrefix("127.0.8.0/24")); len(problems) != 1 {
-		t.Errorf("a range of this machine's gave %v", problems)
-	}
+	problems := checkRangeIsFree(netip.MustParsePrefix("127.0.8.0/24"))
+	g.Expect(problems).To(HaveLen(1), "a range of this machine's gave %v", problems)
 }
 
 func TestOnlyNewEnginesGetTheOptionThatOldOnesRefuse(t *testing.T) {
+	g := NewWithT(t)
 	for release, wanted := range map[string]bool{"26.1.5+dfsg1": false, "27.5.1": false, "28.0.0": true} {
 		log := filepath.Join(t.TempDir(), "log")
 		fakePrograms(t, map[string]string{"docker": `echo "$@" >>` + log + `; [ "$1" != info ] || echo '{"ServerVersion": "` + release + `"}'`})
 		b := new(cloud).provider(t, nil)
-		if err := b.newBuild(b.options.Config, ledger.At(b.dir)).createNetwork(t.Context()); err != nil {
-			t.Fatal(err)
-		}
-		if calls, _ := os.ReadFile(log); strings.Contains(string(calls), "nat-unprotected") != wanted || !strings.Contains(string(calls), "masquerade=false") {
-			t.Errorf("Docker %s got:\n%s", release, calls)
-		}
+		g.Expect(b.newBuild(b.options.Config, ledger.At(b.dir)).createNetwork(t.Context())).To(Succeed())
+		calls, _ := os.ReadFile(log)
+		g.Expect(strings.Contains(string(calls), "nat-unprotected")).To(Equal(wanted), "Docker %s got:\n%s", release, calls)
+		g.Expect(string(calls)).To(ContainSubstring("masquerade=false"))
 	}
 }
 
 func TestInstallingDockerWaitsOutAptAndFetchesMissingModules(t *testing.T) {
+	g := NewWithT(t)
 	root := t.TempDir()
 	for _, folder := range []string{"modules-load.d", "sysctl.d"} {
-		if err := os.Mkdir(filepath.Join(root, folder), 0o700); err != nil {
-			t.Fatal(err)
-		}
+		g.Expect(os.Mkdir(filepath.Join(root, folder), 0o700)).To(Succeed())
 	}
 	record := `echo "${0##*/} $*" >>` + root + "/log"
 	fakePrograms(t, map[string]string{
@@ -198,26 +186,22 @@ func TestInstallingDockerWaitsOutAptAndFetchesMissingModules(t *testing.T) {
 		"modprobe": `grep -qs linux-modules-extra ` + root + "/log",
 	})
 	script := strings.ReplaceAll(installDockerScript, "/etc/", root+"/")
-	if _, err := (remote.Local{}).Run(t.Context(), remote.Cmd("bash", "-c", script, "script", "ubuntu", "vxlan", "openvswitch")); err != nil {
-		t.Fatal(err)
-	}
+	_, err := (remote.Local{}).Run(t.Context(), remote.Cmd("bash", "-c", script, "script", "ubuntu", "vxlan", "openvswitch"))
+	g.Expect(err).NotTo(HaveOccurred())
 	for file, want := range map[string]string{
 		"log":                            "usermod --append --groups docker ubuntu\nsystemctl enable --now docker\n",
 		"modules-load.d/hybrid-e2e.conf": "vxlan\nopenvswitch\n",
 		"sysctl.d/90-hybrid-e2e.conf":    "ip_forward = 1",
 	} {
-		if text, _ := os.ReadFile(filepath.Join(root, file)); !strings.Contains(string(text), want) {
-			t.Errorf("%s lacks %q:\n%s", file, want, text)
-		}
+		text, _ := os.ReadFile(filepath.Join(root, file))
+		g.Expect(string(text)).To(ContainSubstring(want), file)
 	}
 }
 
 func TestOnlyTheNewestCounterOfThatAddressCounts(t *testing.T) {
 	const rules = "*mangle\n[0:0] -A INPUT -s 10.77.1.2/32\n[4:240] -A INPUT -s 10.77.1.21/32\n[9:540] -A INPUT -s 10.77.1.2/32\nCOMMIT\n"
 	for address, want := range map[string]bool{"10.77.1.21": true, "10.77.1.2": false, "10.77.1.3": false} {
-		if got := countedPackets(rules, netip.MustParseAddr(address)); got != want {
-			t.Errorf("%s: got %t", address, got)
-		}
+		NewWithT(t).Expect(countedPackets(rules, netip.MustParseAddr(address))).To(Equal(want), address)
 	}
 }
 
@@ -227,6 +211,7 @@ func (addressed) Name() string        { return "windows-1" }
 func (addressed) Address() netip.Addr { return netip.MustParseAddr("10.77.1.21") }
 
 func TestANodeMustBeReadyAtItsOwnAddress(t *testing.T) {
+	g := NewWithT(t)
 	node := func(address string, ready corev1.ConditionStatus) []corev1.Node {
 		return []corev1.Node{{ObjectMeta: metav1.ObjectMeta{Name: "windows-1"}, Status: corev1.NodeStatus{
 			Addresses:  []corev1.NodeAddress{{Type: corev1.NodeInternalIP, Address: address}},
@@ -239,11 +224,9 @@ func TestANodeMustBeReadyAtItsOwnAddress(t *testing.T) {
 		"may have lost it":           node("10.77.1.99", corev1.ConditionTrue),
 		"cni plugin not initialized": node("10.77.1.21", corev1.ConditionFalse),
 	} {
-		if err := allReady(nodes, workers); err == nil || !strings.Contains(err.Error(), want) {
-			t.Errorf("got %v, want %q", err, want)
-		}
+		err := allReady(nodes, workers)
+		g.Expect(err).To(HaveOccurred())
+		g.Expect(err.Error()).To(ContainSubstring(want))
 	}
-	if err := allReady(node("10.77.1.21", corev1.ConditionTrue), workers); err != nil {
-		t.Error(err)
-	}
+	g.Expect(allReady(node("10.77.1.21", corev1.ConditionTrue), workers)).To(Succeed())
 }

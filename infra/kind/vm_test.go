@@ -13,6 +13,7 @@ import (
 	"strings"
 	"testing"
 
+	. "github.com/onsi/gomega"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/hybrid-e2e/hybrid-e2e/infra/config"
@@ -35,6 +36,7 @@ func (vm *loopbackVM) Connect(context.Context) (*provision.Machines, error) {
 }
 
 func TestAClusterIsMadeOverSSHWithNoDockerHere(t *testing.T) {
+	g := NewWithT(t)
 	vm := &loopbackVM{login: sshtest.Start(t).Login()}
 	// The server keeps the real PATH.
 	t.Setenv("PATH", t.TempDir())
@@ -42,23 +44,18 @@ func TestAClusterIsMadeOverSSHWithNoDockerHere(t *testing.T) {
 	cfg := config.Default()
 	cfg.Name, cfg.Linux.Workers, cfg.Network.Underlay = "hybrid-e2e-vm", 1, netip.MustParsePrefix("198.19.128.0/17")
 	cfg, err := cfg.Complete(config.ProviderAzure)
-	if err != nil {
-		t.Fatal(err)
-	}
+	g.Expect(err).NotTo(HaveOccurred())
 	cfg.Windows.Workers, cfg.Kubernetes.NodeImage = 0, cmp.Or(os.Getenv("KIND_NODE_IMAGE"), cfg.Kubernetes.NodeImage)
 	const ownImage = "localhost/hybrid-e2e-test:empty"
-	if _, err := vm.login.Run(t.Context(), remote.Cmd("sh", "-c", "tar -cT /dev/null | docker import - "+ownImage)); err != nil {
-		t.Fatal(err)
-	}
+	_, err = vm.login.Run(t.Context(), remote.Cmd("sh", "-c", "tar -cT /dev/null | docker import - "+ownImage))
+	g.Expect(err).NotTo(HaveOccurred())
 	cfg.Images.Load = []string{ownImage}
 	provider := &Provider{dir: filepath.Join(t.TempDir(), "state with spaces"), options: Options{
 		Progress: t.Output(),
 		Platform: func(*config.Config, *ledger.Ledger) provision.Platform { return vm },
 	}}
 	book := ledger.At(provider.dir)
-	if err := book.Open(); err != nil {
-		t.Fatal(err)
-	}
+	g.Expect(book.Open()).To(Succeed())
 	defer book.Close()
 	b := provider.newBuild(cfg, book)
 	defer b.close()
@@ -66,26 +63,20 @@ func TestAClusterIsMadeOverSSHWithNoDockerHere(t *testing.T) {
 	defer func() {
 		ctx := context.WithoutCancel(t.Context())
 		_, err := b.docker(ctx, "image", "rm", ownImage)
-		if err := errors.Join(err, b.removeNodes(ctx), b.firewall(ctx, "remove"), b.removeNetwork(ctx)); err != nil {
-			t.Error(err)
-		}
+		g.Expect(errors.Join(err, b.removeNodes(ctx), b.firewall(ctx, "remove"), b.removeNetwork(ctx))).To(Succeed())
 	}()
 
 	// This machine must not be set up as a VM is, and without add-ons no node becomes Ready.
 	steps := slices.DeleteFunc(b.steps(), func(step ledger.Step) bool {
 		return strings.HasPrefix(step.Name, "Install") || strings.HasPrefix(step.Name, "Wait")
 	})
-	if err := book.Run(t.Context(), steps, t.Output()); err != nil {
-		t.Fatal(err)
-	}
+	g.Expect(book.Run(t.Context(), steps, t.Output())).To(Succeed())
 	nodes, err := b.access.cluster.Client.CoreV1().Nodes().List(t.Context(), metav1.ListOptions{})
 	if err != nil || len(nodes.Items) != 2 || b.access.cluster.Config.Host != "https://"+b.access.tunnel.Addr().String() {
 		t.Errorf("%d nodes at %s: %v", len(nodes.Items), b.access.cluster.Config.Host, err)
 	}
-	if images, err := b.inNode(t.Context(), cfg.Name+"-worker", "ctr", "--namespace=k8s.io", "images", "list", "--quiet"); !strings.Contains(images, ownImage) {
-		t.Errorf("the worker lacks %s: %v\n%s", ownImage, err, images)
-	}
-	if _, tunnel := provider.Directions(); !strings.Contains(tunnel, "-L 127.0.0.1:6443:127.0.0.1:6443 tester@127.0.0.1") {
-		t.Errorf("the tunnel's command is %q", tunnel)
-	}
+	images, err := b.inNode(t.Context(), cfg.Name+"-worker", "ctr", "--namespace=k8s.io", "images", "list", "--quiet")
+	g.Expect(images).To(ContainSubstring(ownImage), "the worker lacks %s: %v\n%s", ownImage, err, images)
+	_, tunnel := provider.Directions()
+	g.Expect(tunnel).To(ContainSubstring("-L 127.0.0.1:6443:127.0.0.1:6443 tester@127.0.0.1"), "the tunnel's command is %q", tunnel)
 }

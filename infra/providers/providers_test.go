@@ -8,6 +8,8 @@ import (
 	"path/filepath"
 	"testing"
 
+	. "github.com/onsi/gomega"
+
 	"github.com/hybrid-e2e/hybrid-e2e/infra"
 	"github.com/hybrid-e2e/hybrid-e2e/infra/config"
 	"github.com/hybrid-e2e/hybrid-e2e/infra/kind"
@@ -32,6 +34,7 @@ func (f *failing) Down(ctx context.Context) error {
 }
 
 func TestAFailedUpRemovesOnlyWhatItBegan(t *testing.T) {
+	g := NewWithT(t)
 	broken := errors.New("broken")
 	interrupted, cancel := context.WithCancel(t.Context())
 	cancel()
@@ -44,27 +47,26 @@ func TestAFailedUpRemovesOnlyWhatItBegan(t *testing.T) {
 		"there before":      {before: failing{cause: broken, exists: true}, kept: true},
 		"another process's": {before: failing{cause: kind.ErrBusy}, kept: true},
 	} {
-		if _, err := Up(interrupted, &c.before, c.retain, io.Discard); !errors.Is(err, c.before.cause) || c.before.exists != c.kept {
-			t.Errorf("%s: kept is %t after %v", name, c.before.exists, err)
-		}
+		_, err := Up(interrupted, &c.before, c.retain, io.Discard)
+		g.Expect(err).To(MatchError(c.before.cause), name)
+		g.Expect(c.before.exists).To(Equal(c.kept), "%s: kept is %t after %v", name, c.before.exists, err)
 	}
 }
 
 func TestANameAloneMeansTheClusterThatExists(t *testing.T) {
+	g := NewWithT(t)
 	state := t.TempDir()
 	t.Setenv(kind.StateDirVariable, state)
 	dir := filepath.Join(state, "clusters", "kind-mine")
 	saved := "apiVersion: hybrid-e2e/v1\nname: mine\ncni: {name: antrea}\n"
-	if err := errors.Join(os.MkdirAll(dir, 0o700), os.WriteFile(filepath.Join(dir, "config.yaml"), []byte(saved), 0o600)); err != nil {
-		t.Fatal(err)
-	}
+	g.Expect(errors.Join(os.MkdirAll(dir, 0o700), os.WriteFile(filepath.Join(dir, "config.yaml"), []byte(saved), 0o600))).To(Succeed())
 	for want, overrides := range map[string]config.Overrides{
 		config.Antrea:  {Name: "mine"},
 		config.Calico:  {Name: "other"},
 		config.Flannel: {Name: "mine", CNI: config.Flannel},
 	} {
-		if cfg, err := Configure(config.ProviderKind, "", overrides); err != nil || cfg.CNI.Name != want {
-			t.Errorf("%+v gave %+v, %v", overrides, cfg, err)
-		}
+		cfg, err := Configure(config.ProviderKind, "", overrides)
+		g.Expect(err).NotTo(HaveOccurred(), "%+v", overrides)
+		g.Expect(cfg.CNI.Name).To(Equal(want), "%+v", overrides)
 	}
 }

@@ -3,19 +3,17 @@ package windowsnode
 import (
 	"context"
 	"fmt"
-	"maps"
 	"net/netip"
-	"slices"
-	"strings"
 	"testing"
 	"time"
+
+	. "github.com/onsi/gomega"
 
 	"github.com/hybrid-e2e/hybrid-e2e/infra/config"
 	"github.com/hybrid-e2e/hybrid-e2e/infra/internal/powershell"
 	"github.com/hybrid-e2e/hybrid-e2e/infra/internal/powershell/pwshtest"
 	"github.com/hybrid-e2e/hybrid-e2e/infra/internal/provision"
 	"github.com/hybrid-e2e/hybrid-e2e/infra/internal/remote"
-	"github.com/hybrid-e2e/hybrid-e2e/internal/require"
 )
 
 const (
@@ -62,7 +60,7 @@ func (f *fixture) stages() []func(context.Context) error {
 func (f *fixture) up(t *testing.T) {
 	t.Helper()
 	for _, stage := range f.stages() {
-		require.OK(t, stage(t.Context()))
+		NewWithT(t).Expect(stage(t.Context())).To(Succeed())
 	}
 }
 
@@ -83,6 +81,7 @@ func TestNode(t *testing.T) {
 }
 
 func firstAndSecondRun(t *testing.T, f *fixture) {
+	g := NewWithT(t)
 	f.up(t)
 	f.Want(t, "$Fake.Features.Containers, $Fake.Features['Hyper-V-PowerShell'], $Fake.Boots", "Installed,Available,2")
 	f.Want(t, "$Fake.Settings.NoAutoUpdate, $Fake.Settings['1114842764']", "1,0")
@@ -100,26 +99,21 @@ func firstAndSecondRun(t *testing.T, f *fixture) {
 		`C:\Program Files\containerd\config.toml`:                   "conf_dir = 'c:/etc/cni/net.d'",
 		`C:\k\hybrid-e2e\registries\registry.test_5000_\hosts.toml`: "[host.'https://mirror.test']",
 	} {
-		if !strings.Contains(state[file], want) {
-			t.Errorf("%s holds %q, want %q in it", file, state[file], want)
-		}
+		g.Expect(state[file]).To(ContainSubstring(want), file)
 	}
-	if everything := fmt.Sprint(state, f.Calls(t)); strings.Contains(everything, token) {
-		t.Error("the token is in a file or on a command line")
-	}
+	g.Expect(fmt.Sprint(state, f.Calls(t))).NotTo(ContainSubstring(token), "the token is in a file or on a command line")
 
 	f.up(t)
 	f.WantState(t, "after a second run", state)
 	for _, call := range f.Calls(t) {
 		for _, disruptive := range []string{"Stop-Service", "shutdown.exe", "kubeadm.exe ", "--output", " pull "} {
-			if strings.Contains(call, disruptive) {
-				t.Errorf("the second run called %s", call)
-			}
+			g.Expect(call).NotTo(ContainSubstring(disruptive), "the second run called %s", call)
 		}
 	}
 }
 
 func unfitMachines(t *testing.T, f *fixture) {
+	g := NewWithT(t)
 	for change, want := range map[string]string{
 		"$Fake.System.ProductType = 1":                        "needs Windows Server",
 		"$Fake.System.BuildNumber = '17763'":                  "(build 17763), but windows.version is 2022",
@@ -128,12 +122,12 @@ func unfitMachines(t *testing.T, f *fixture) {
 		`Write-FakeFile C:\etc\kubernetes\kubelet.conf other`: "a kubelet that hybrid-e2e did not install",
 	} {
 		f.Reset(t)
-		require.OK(t, f.node.Check(t.Context()))
+		g.Expect(f.node.Check(t.Context())).To(Succeed())
 		f.Eval(t, change)
 		before := f.State(t)
-		require.Error(t, f.node.Check(t.Context()), want)
-		require.Error(t, f.node.Prepare(t.Context()), want)
-		require.OK(t, f.node.Reset(t.Context()))
+		g.Expect(f.node.Check(t.Context())).To(MatchError(ContainSubstring(want)))
+		g.Expect(f.node.Prepare(t.Context())).To(MatchError(ContainSubstring(want)))
+		g.Expect(f.node.Reset(t.Context())).To(Succeed())
 		f.WantState(t, "after "+change, before)
 	}
 }
@@ -146,7 +140,7 @@ func badDownloads(t *testing.T, f *fixture) {
 		{"$Web.Remove('" + kubelet + ".sha256')", "404"},
 	} {
 		f.Eval(t, fault.change)
-		require.Error(t, f.node.Prepare(t.Context()), fault.want)
+		NewWithT(t).Expect(f.node.Prepare(t.Context())).To(MatchError(ContainSubstring(fault.want)))
 		f.Want(t, `Get-ChildItem C:\k -File`, "")
 	}
 }
@@ -157,50 +151,51 @@ func otherVersions(t *testing.T, f *fixture) {
 	f.up(t)
 	f.node.cfg.Kubernetes.Version, f.node.cfg.Windows.Containerd, f.node.cfg.Windows.PauseImage = "v1.36.2", "2.2.1", "example.test/pause:1"
 	f.node.name = "renamed"
-	require.OK(t, f.node.Prepare(t.Context()))
+	NewWithT(t).Expect(f.node.Prepare(t.Context())).To(Succeed())
 	f.Want(t, `Read-FakeFile C:\k\kubelet.exe; Read-FakeFile 'C:\Program Files\containerd\ctr.exe'`, "kubelet v1.36.2,containerd 2.2.1")
 	f.Want(t, "(Read-FakeFile '"+toml+"').Contains('example.test/pause:1'); Read-FakeFile '"+toml+".before-hybrid-e2e'", "True,the owner's")
 	f.Want(t, "$Fake.Services.Values.Status; $Fake.Services.kubelet.PathName.Contains('=renamed')", "Running,Running,True")
 }
 
 func failedAndLaterJoins(t *testing.T, f *fixture) {
-	require.OK(t, f.node.Prepare(t.Context()))
+	g := NewWithT(t)
+	g.Expect(f.node.Prepare(t.Context())).To(Succeed())
 	expired := f.join
 	expired.Token = "expire.0123456789fedcba"
-	require.Error(t, f.node.Join(t.Context(), expired), "the token [redacted] is not valid")
-	if strings.Contains(fmt.Sprint(f.State(t)), expired.Token) {
-		t.Error("a failed join left the token in a file")
-	}
+	g.Expect(f.node.Join(t.Context(), expired)).To(MatchError(ContainSubstring("the token [redacted] is not valid")))
+	g.Expect(fmt.Sprint(f.State(t))).NotTo(ContainSubstring(expired.Token), "a failed join left the token in a file")
 	for _, f.join.CACertHash = range []string{"sha256:aaaa", "sha256:bbbb"} {
-		require.OK(t, f.node.Join(t.Context(), f.join))
+		g.Expect(f.node.Join(t.Context(), f.join)).To(Succeed())
 		f.Want(t, "$Fake.Cluster", f.join.CACertHash)
 	}
-	require.Error(t, f.node.Pull(t.Context(), []string{"example.test/missing:1"}), "pulling example.test/missing:1 on windows-1")
+	g.Expect(f.node.Pull(t.Context(), []string{"example.test/missing:1"})).To(MatchError(ContainSubstring("pulling example.test/missing:1 on windows-1")))
 }
 
 func underlayFaults(t *testing.T, f *fixture) {
+	g := NewWithT(t)
 	unrouted := f.join
 	unrouted.Route = nil
-	require.Error(t, f.node.Reach(t.Context(), unrouted), "cannot connect to the API server at 10.77.8.2:6443")
+	g.Expect(f.node.Reach(t.Context(), unrouted)).To(MatchError(ContainSubstring("cannot connect to the API server at 10.77.8.2:6443")))
 
-	require.OK(t, f.node.Reach(t.Context(), f.join))
+	g.Expect(f.node.Reach(t.Context(), f.join)).To(Succeed())
 	f.Eval(t, `$Fake.Adapters["vEthernet (Ethernet0 2) 'x'"] = $Fake.Addresses[0].InterfaceIndex = 12; $Fake.Routes = @($Fake.Routes[0])`)
 	f.join.ControlPlaneAddress = netip.MustParseAddr("10.77.8.3")
-	require.OK(t, f.node.Reach(t.Context(), f.join))
+	g.Expect(f.node.Reach(t.Context(), f.join)).To(Succeed())
 	f.Want(t, "$Fake.Routes[1].InterfaceAlias", "vEthernet (Ethernet0 2) 'x'")
 	f.Want(t, "(Get-Content "+hostsFile+") -match 'demo'", "10.77.8.3 demo-control-plane # hybrid-e2e")
 
 	f.Eval(t, "Write-FakeFile "+hostsFile+" '172.18.0.2 demo-control-plane'")
-	require.Error(t, f.node.Reach(t.Context(), f.join), "resolves to '172.18.0.2', not 10.77.8.3")
+	g.Expect(f.node.Reach(t.Context(), f.join)).To(MatchError(ContainSubstring("resolves to '172.18.0.2', not 10.77.8.3")))
 }
 
 func antreaAndReset(t *testing.T, f *fixture) {
+	g := NewWithT(t)
 	f.node.cfg.CNI.Name = config.Antrea
 	f.Eval(t, `$Fake.Settings.NoAutoUpdate = 0; $Fake.Settings.Ports = 'start=10000 num=5000'`)
 	f.Eval(t, `Write-FakeFile C:\etc\cni\net.d\0-nat.conf theirs; Write-FakeFile 'C:\Program Files\containerd\config.toml' theirs`)
 	bare := f.State(t)
 	f.Eval(t, "$Fake.SecureBoot = $true")
-	require.Error(t, f.node.Prepare(t.Context()), "needs Secure Boot to be off")
+	g.Expect(f.node.Prepare(t.Context())).To(MatchError(ContainSubstring("needs Secure Boot to be off")))
 	f.Eval(t, "$Fake.SecureBoot = $false")
 	f.up(t)
 	f.Want(t, "$Fake.OptionalFeatures['Microsoft-Hyper-V', 'Microsoft-Hyper-V-Online']; $Fake.Settings.TESTSIGNING", "Enabled,Disabled,ON")
@@ -208,13 +203,11 @@ func antreaAndReset(t *testing.T, f *fixture) {
 
 	f.Eval(t, `Write-FakeFile C:\etc\cni\net.d\10-antrea.conflist '{}'`)
 	for range 2 {
-		require.OK(t, f.node.Reset(t.Context()))
+		g.Expect(f.node.Reset(t.Context())).To(Succeed())
 	}
 	state := f.State(t)
 	for _, key := range []string{hostsFile, "$Fake.Routes", "$Fake.Rules", "$Fake.Profiles", "$Fake.Cluster", "$Fake.Settings"} {
-		if state[key] != bare[key] {
-			t.Errorf("after a reset %s is %q, want %q", key, state[key], bare[key])
-		}
+		g.Expect(state[key]).To(Equal(bare[key]))
 	}
 	f.Want(t, `$Fake.Services.Keys; (Get-ChildItem C:\etc\cni\net.d).Name`, "containerd,0-nat.conf")
 	f.Want(t, `[IO.File]::ReadAllText((Convert-Path 'C:\Program Files\containerd\config.toml'))`, "theirs")
@@ -224,12 +217,13 @@ func antreaAndReset(t *testing.T, f *fixture) {
 // One machine meets a failure at every call: each attempt fails at the first call that has not failed yet.
 func TestAFailureAtEachCallIsCuredByRunningAgain(t *testing.T) {
 	t.Parallel()
+	g := NewWithT(t)
 	server := pwshtest.StartWindows(t, "testdata/server.ps1")
 	clean := newFixture(t, server, config.Antrea)
 	var want []map[string]string
 	var calls []string
 	for _, stage := range append(clean.stages(), clean.node.Reset) {
-		require.OK(t, stage(t.Context()))
+		g.Expect(stage(t.Context())).To(Succeed())
 		want, calls = append(want, clean.State(t)), append(calls, clean.Calls(t)...)
 	}
 
@@ -242,9 +236,7 @@ func TestAFailureAtEachCallIsCuredByRunningAgain(t *testing.T) {
 		f.WantState(t, fmt.Sprint("after stage ", i+1), want[i])
 	}
 	for _, call := range calls {
-		if !failed[call] {
-			t.Errorf("%s never failed, only %q", call, slices.Sorted(maps.Keys(failed)))
-		}
+		g.Expect(failed[call]).To(BeTrue(), call)
 	}
 }
 
@@ -259,16 +251,15 @@ func (u *unreachable) Send(context.Context, string) (string, error) {
 }
 
 func TestWaitingForWindowsEnds(t *testing.T) {
+	g := NewWithT(t)
 	shell := &unreachable{err: fmt.Errorf("dialling: %w", remote.ErrHostKey)}
 	node := New(config.Default(), "windows-1", netip.MustParseAddr("192.0.2.21"), shell)
-	require.Error(t, node.Prepare(t.Context()), "not trusted")
-	if shell.attempts != 1 {
-		t.Errorf("an untrusted host was tried %d times", shell.attempts)
-	}
+	g.Expect(node.Prepare(t.Context())).To(MatchError(ContainSubstring("not trusted")))
+	g.Expect(shell.attempts).To(Equal(1))
 
 	shell.err = fmt.Errorf("connection refused")
 	node.Waits.Boot = 10 * time.Millisecond
 	err := node.Prepare(t.Context())
-	require.Error(t, err, "waiting for Windows on windows-1: not done after 10ms")
-	require.Error(t, err, "connection refused")
+	g.Expect(err).To(MatchError(ContainSubstring("waiting for Windows on windows-1: not done after 10ms")))
+	g.Expect(err).To(MatchError(ContainSubstring("connection refused")))
 }

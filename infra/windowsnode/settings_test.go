@@ -8,12 +8,13 @@ import (
 	"testing"
 
 	"github.com/BurntSushi/toml"
+	. "github.com/onsi/gomega"
 
 	"github.com/hybrid-e2e/hybrid-e2e/infra/config"
-	"github.com/hybrid-e2e/hybrid-e2e/internal/require"
 )
 
 func TestContainerdGetsTheKeysOfItsVersion(t *testing.T) {
+	g := NewWithT(t)
 	const runtime, cri = "plugins/io.containerd.cri.v1.runtime/cni/", "plugins/io.containerd.grpc.v1.cri/"
 	const sandbox = "plugins/io.containerd.cri.v1.images/pinned_images/sandbox"
 	for release, want := range map[string]struct {
@@ -27,23 +28,21 @@ func TestContainerdGetsTheKeysOfItsVersion(t *testing.T) {
 		cfg := config.Default()
 		cfg.Windows.Containerd = release
 		settings, err := containerdSettings(cfg)
-		require.OK(t, err)
+		g.Expect(err).To(Succeed())
 		var file struct{ Version int }
 		decoded, err := toml.Decode(settings.Config, &file)
-		require.OK(t, err)
+		g.Expect(err).To(Succeed())
 		lacks := func(key string) bool { return !decoded.IsDefined(strings.Split(key, "/")...) }
 		// containerd refuses a file that has both bin_dir and bin_dirs.
-		if file.Version != want.version || slices.ContainsFunc(want.keys, lacks) || strings.Count(settings.Config, "bin_dir") != 1 {
-			t.Errorf("containerd %s got\n%s\nwant %+v", release, settings.Config, want)
-		}
+		g.Expect(file.Version).To(Equal(want.version))
+		g.Expect(slices.ContainsFunc(want.keys, lacks)).To(BeFalse(), "containerd %s got\n%s\nwant %+v", release, settings.Config, want)
+		g.Expect(strings.Count(settings.Config, "bin_dir")).To(Equal(1))
 	}
 }
 
 func TestKubeletFlagsNeedNoQuotes(t *testing.T) {
 	for _, flag := range KubeletFlags("windows-1", netip.MustParseAddr("192.0.2.21")) {
-		if strings.ContainsAny(flag, ` "'`) {
-			t.Errorf("%s would be split or changed on the service's command line", flag)
-		}
+		NewWithT(t).Expect(strings.ContainsAny(flag, ` "'`)).To(BeFalse(), "%s would be split or changed on the service's command line", flag)
 	}
 }
 
@@ -54,7 +53,6 @@ func TestExistingMachinesMayReachEachOther(t *testing.T) {
 		{Address: netip.MustParseAddr("192.0.2.22"), Gateway: gateway},
 		{Address: netip.MustParseAddr("192.0.2.23")},
 	}
-	if got, want := fmt.Sprint(firewallSettings(cfg).Sources[2:]), "[192.0.2.21 192.0.2.10 192.0.2.22 192.0.2.23]"; got != want {
-		t.Errorf("the firewall lets in %s, want %s", got, want)
-	}
+	got, want := fmt.Sprint(firewallSettings(cfg).Sources[2:]), "[192.0.2.21 192.0.2.10 192.0.2.22 192.0.2.23]"
+	NewWithT(t).Expect(got).To(Equal(want), "the firewall lets in %s, want %s", got, want)
 }

@@ -7,6 +7,8 @@ import (
 	"strings"
 	"testing"
 	"time"
+
+	. "github.com/onsi/gomega"
 )
 
 func TestAMonitorTravelsAsOneWord(t *testing.T) {
@@ -15,25 +17,21 @@ func TestAMonitorTravelsAsOneWord(t *testing.T) {
 	if err != nil || !reflect.DeepEqual(got, want) || strings.ContainsAny(want.Argument(), "\"' $\n") {
 		t.Errorf("%s gives %+v, %v", want.Argument(), got, err)
 	}
-	if _, err := ParseMonitor(Monitor{}.Argument()); err == nil {
-		t.Error("a monitor with no interval was accepted")
-	}
+	_, err = ParseMonitor(Monitor{}.Argument())
+	NewWithT(t).Expect(err).To(HaveOccurred(), "a monitor with no interval was accepted")
 }
 
 func TestAHeldConnectionThatFallsSilentIsStalledAndNotCut(t *testing.T) {
+	g := NewWithT(t)
 	listener, err := net.Listen("tcp", "127.0.0.1:0")
-	if err != nil {
-		t.Fatal(err)
-	}
+	g.Expect(err).NotTo(HaveOccurred())
 	defer listener.Close()
 	ctx, cancel := context.WithTimeout(t.Context(), patient)
 	defer cancel()
 	changes := make(chan Change, 8)
 	go Monitor{Timeout: time.Second}.holdOne(ctx, MonitorTarget{Address: listener.Addr().String()}, func(change Change) { changes <- change })
 	conn, err := listener.Accept()
-	if err != nil {
-		t.Fatal(err)
-	}
+	g.Expect(err).NotTo(HaveOccurred())
 	defer conn.Close()
 	trickle := func() { _, _ = conn.Write([]byte(".")) }
 	for _, step := range []struct {

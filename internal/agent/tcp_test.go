@@ -13,6 +13,8 @@ import (
 	"strings"
 	"testing"
 	"time"
+
+	. "github.com/onsi/gomega"
 )
 
 const patient = 10 * time.Second
@@ -26,9 +28,7 @@ func serveBackend(t *testing.T) string {
 // serveRaw reads a request's head and leaves the rest of the connection to respond.
 func serveRaw(t *testing.T, respond func(*net.TCPConn)) string {
 	listener, err := net.ListenTCP("tcp", &net.TCPAddr{IP: net.IPv4(127, 0, 0, 1)})
-	if err != nil {
-		t.Fatal(err)
-	}
+	NewWithT(t).Expect(err).NotTo(HaveOccurred())
 	t.Cleanup(func() { _ = listener.Close() })
 	go func() {
 		for {
@@ -57,12 +57,13 @@ func sayForever(head, filler string) func(*net.TCPConn) {
 }
 
 func TestHTTPBackendAnswersEveryKind(t *testing.T) {
+	g := NewWithT(t)
 	address := serveBackend(t)
 	for _, kind := range []Kind{KindHTTP, KindDownload, KindUpload} {
 		got := Probe(t.Context(), Request{Kind: kind, Address: address, Size: 256 << 10, Timeout: patient})
-		if got.Outcome != OK || got.Identity != "backend-0" || got.Client != "127.0.0.1" {
-			t.Errorf("%s: %+v", kind, got)
-		}
+		g.Expect(got.Outcome).To(Equal(OK), "%+v", kind)
+		g.Expect(got.Identity).To(Equal("backend-0"), "%+v", kind)
+		g.Expect(got.Client).To(Equal("127.0.0.1"), "%+v", kind)
 	}
 }
 
@@ -85,18 +86,15 @@ func TestHTTPOutcomes(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			got := Probe(t.Context(), Request{Kind: test.kind, Address: serveRaw(t, test.respond), Size: 8, Timeout: patient})
-			if got.Outcome != test.want {
-				t.Errorf("got %+v, want %s", got, test.want)
-			}
+			NewWithT(t).Expect(got.Outcome).To(Equal(test.want))
 		})
 	}
 }
 
 func TestHTTPSilenceTimesOut(t *testing.T) {
 	address := serveRaw(t, func(*net.TCPConn) { <-t.Context().Done() })
-	if got := Probe(t.Context(), Request{Kind: KindHTTP, Address: address, Timeout: 50 * time.Millisecond}); got.Outcome != Timeout {
-		t.Errorf("got %+v", got)
-	}
+	got := Probe(t.Context(), Request{Kind: KindHTTP, Address: address, Timeout: 50 * time.Millisecond})
+	NewWithT(t).Expect(got.Outcome).To(Equal(Timeout))
 }
 
 func TestHTTPIgnoresProxyVariablesAndSendsHost(t *testing.T) {
@@ -106,9 +104,7 @@ func TestHTTPIgnoresProxyVariablesAndSendsHost(t *testing.T) {
 	}))
 	defer server.Close()
 	got := Probe(t.Context(), Request{Kind: KindHTTP, Address: server.Listener.Addr().String(), Host: "a.test", Path: "/iis/"})
-	if got.Identity != "a.test/iis/" {
-		t.Errorf("got %+v", got)
-	}
+	NewWithT(t).Expect(got.Identity).To(Equal("a.test/iis/"))
 }
 
 func TestHTTPOverTLSChecksTheName(t *testing.T) {
@@ -117,9 +113,7 @@ func TestHTTPOverTLSChecksTheName(t *testing.T) {
 	ca := string(pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: server.Certificate().Raw}))
 	for host, want := range map[string]Outcome{"example.com": OK, "other.test": BadStatus} {
 		got := Probe(t.Context(), Request{Kind: KindHTTP, Address: server.Listener.Addr().String(), Host: host, CA: ca, Timeout: patient})
-		if got.Outcome != want {
-			t.Errorf("%s: got %+v, want %s", host, got, want)
-		}
+		NewWithT(t).Expect(got.Outcome).To(Equal(want), host)
 	}
 }
 
@@ -131,40 +125,35 @@ func TestHTTPBackendBoundsWhatItServes(t *testing.T) {
 	} {
 		recorder := httptest.NewRecorder()
 		Backend{}.ServeHTTP(recorder, request)
-		if recorder.Code != http.StatusBadRequest {
-			t.Errorf("%s: status %d", request.URL, recorder.Code)
-		}
+		NewWithT(t).Expect(recorder.Code).To(Equal(http.StatusBadRequest))
 	}
 }
 
 func TestTCPClosedPortIsRefused(t *testing.T) {
 	server := httptest.NewServer(nil)
 	server.Close()
-	if got := Probe(t.Context(), Request{Kind: KindConnect, Address: server.Listener.Addr().String(), Timeout: patient}); got.Outcome != Refused {
-		t.Errorf("got %+v", got)
-	}
+	got := Probe(t.Context(), Request{Kind: KindConnect, Address: server.Listener.Addr().String(), Timeout: patient})
+	NewWithT(t).Expect(got.Outcome).To(Equal(Refused))
 }
 
 func TestTCPSessionAnswersByIDAndEndsOnEOF(t *testing.T) {
+	g := NewWithT(t)
 	in, requests := io.Pipe()
 	responses, out := io.Pipe()
 	ended := make(chan error, 1)
 	go func() { ended <- Session(t.Context(), in, out) }()
 	decoder := json.NewDecoder(responses)
 	var hello, answer Response
-	if err := decoder.Decode(&hello); err != nil || hello.Hello != Protocol {
-		t.Fatalf("hello %+v, %v", hello, err)
-	}
-	if err := json.NewEncoder(requests).Encode(Request{ID: 7, Kind: KindHTTP, Address: serveBackend(t)}); err != nil {
-		t.Fatal(err)
-	}
-	if err := decoder.Decode(&answer); err != nil || answer.ID != 7 || answer.Identity != "backend-0" {
-		t.Fatalf("answer %+v, %v", answer, err)
-	}
+	err := decoder.Decode(&hello)
+	g.Expect(err).NotTo(HaveOccurred())
+	g.Expect(hello.Hello).To(Equal(Protocol))
+	g.Expect(json.NewEncoder(requests).Encode(Request{ID: 7, Kind: KindHTTP, Address: serveBackend(t)})).To(Succeed())
+	err = decoder.Decode(&answer)
+	g.Expect(err).NotTo(HaveOccurred())
+	g.Expect(answer.ID).To(BeEquivalentTo(7))
+	g.Expect(answer.Identity).To(Equal("backend-0"))
 	_ = requests.Close()
-	if err := <-ended; err != nil {
-		t.Error(err)
-	}
+	g.Expect(<-ended).To(Succeed())
 }
 
 func TestTCPMonitorLogsAnOutageAndTheLostConnection(t *testing.T) {
@@ -182,9 +171,7 @@ func TestTCPMonitorLogsAnOutageAndTheLostConnection(t *testing.T) {
 	await := func(up bool) {
 		for seen := map[bool]bool{}; len(seen) < 2; {
 			var change Change
-			if err := decoder.Decode(&change); err != nil {
-				t.Fatalf("waiting for up=%t: %v", up, err)
-			}
+			NewWithT(t).Expect(decoder.Decode(&change)).To(Succeed())
 			if change.Up == up {
 				seen[change.Held] = true
 			}
@@ -199,9 +186,7 @@ func FuzzReadRequests(f *testing.F) {
 	f.Add("{\"kind\":\"ping\",\"id\":1}\n{\"kind\":\"quit\"}\n")
 	f.Fuzz(func(t *testing.T, input string) {
 		_ = readRequests(strings.NewReader(input), func(request Request) {
-			if request.Kind == KindQuit {
-				t.Error("quit was handed on as a probe")
-			}
+			NewWithT(t).Expect(request.Kind).NotTo(Equal(KindQuit), "quit was handed on as a probe")
 		})
 	})
 }

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"testing"
 
+	. "github.com/onsi/gomega"
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -83,16 +84,13 @@ func TestReadNetwork(t *testing.T) {
 		"flannel with no DaemonSet": {nil, Network{CNI: CNI{Name: "flannel", Mode: "host-gw"}}},
 	} {
 		c, _ := clusterRunning(test.daemons...)
-		if got := c.ReadNetwork(t.Context()); got != test.want {
-			t.Errorf("%s: got %+v, want %+v", name, got, test.want)
-		}
+		NewWithT(t).Expect(c.ReadNetwork(t.Context())).To(BeIdenticalTo(test.want), name)
 	}
 }
 
 func TestReadNetworkGuessesNoVersionWithoutThePods(t *testing.T) {
 	c, client := clusterRunning(daemon{name: "kube-flannel-ds", container: "kube-flannel", images: []string{"flannel:v0.28.4"}})
 	client.PrependReactor("list", "pods", func(clienttesting.Action) (bool, runtime.Object, error) { return true, nil, errors.New("forbidden") })
-	if got, want := c.ReadNetwork(t.Context()).CNI, (CNI{Name: "flannel", Mode: "host-gw"}); got != want {
-		t.Errorf("got %+v, want %+v", got, want)
-	}
+	got, want := c.ReadNetwork(t.Context()).CNI, (CNI{Name: "flannel", Mode: "host-gw"})
+	NewWithT(t).Expect(got).To(BeIdenticalTo(want))
 }

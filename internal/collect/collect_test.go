@@ -10,7 +10,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/google/go-cmp/cmp"
+	. "github.com/onsi/gomega"
 
 	"github.com/hybrid-e2e/hybrid-e2e/internal/cluster"
 	"github.com/hybrid-e2e/hybrid-e2e/internal/collect/collecttest"
@@ -23,9 +23,7 @@ const calicoPod = "calico-node-windows-abcde"
 func brokenCluster(t *testing.T, more string) *collecttest.Server {
 	t.Helper()
 	objects, err := os.ReadFile("testdata/cluster.yaml")
-	if err != nil {
-		t.Fatal(err)
-	}
+	NewWithT(t).Expect(err).NotTo(HaveOccurred())
 	server := collecttest.New(t, string(objects)+more)
 	server.Logs = map[string]string{calicoPod: "2026-01-01T12:00:00.123456789Z connecting with planted-password\n", "shop": "planted-log\n"}
 	server.Denies = func(resource string) bool { return resource == "ipamblocks" }
@@ -35,18 +33,14 @@ func brokenCluster(t *testing.T, more string) *collecttest.Server {
 func take(t *testing.T, kubeconfig string) (*diagnose.Snapshot, error) {
 	t.Helper()
 	target, err := cluster.Kubeconfig{Path: kubeconfig}.Connect()
-	if err != nil {
-		t.Fatal(err)
-	}
+	NewWithT(t).Expect(err).NotTo(HaveOccurred())
 	return Take(t.Context(), target, Options{})
 }
 
 func mustTake(t *testing.T, server *collecttest.Server) *diagnose.Snapshot {
 	t.Helper()
 	snapshot, err := take(t, server.Kubeconfig)
-	if err != nil {
-		t.Fatal(err)
-	}
+	NewWithT(t).Expect(err).NotTo(HaveOccurred())
 	return snapshot
 }
 
@@ -58,34 +52,29 @@ func idsOf(snapshot *diagnose.Snapshot) (ids []string) {
 }
 
 func TestASnapshotHoldsWhatRulesNeed(t *testing.T) {
+	g := NewWithT(t)
 	snapshot := mustTake(t, brokenCluster(t, ""))
-	if got, want := idsOf(snapshot), []string{"calico-empty-api-host", "calico-strict-affinity", "calico-rbac-missing-verbs"}; !slices.Equal(got, want) {
-		t.Errorf("got %q, want %q; unread: %v", got, want, snapshot.Unread)
-	}
+	got, want := idsOf(snapshot), []string{"calico-empty-api-host", "calico-strict-affinity", "calico-rbac-missing-verbs"}
+	g.Expect(got).To(HaveExactElements(want))
 	// A bundle is the snapshot, redacted once more, as JSON.
 	read, err := redact.Object(snapshot)
-	if err != nil {
-		t.Fatal(err)
-	}
-	if diff := cmp.Diff(diagnose.Findings(snapshot), diagnose.Findings(read)); diff != "" {
-		t.Errorf("a bundle gives other findings:\n%s", diff)
-	}
+	g.Expect(err).NotTo(HaveOccurred())
+	g.Expect(diagnose.Findings(read)).To(BeComparableTo(diagnose.Findings(snapshot)))
 }
 
 func TestNoSecretIsReadOrKeptAndNothingIsChanged(t *testing.T) {
+	g := NewWithT(t)
 	server := brokenCluster(t, "")
 	snapshot := mustTake(t, server)
 	encoded, err := json.Marshal(snapshot)
-	if err != nil {
-		t.Fatal(err)
-	}
-	if _, after, found := strings.Cut(string(encoded), "planted"); found || len(snapshot.Logs) != 1 {
+	g.Expect(err).NotTo(HaveOccurred())
+	_, after, found := strings.Cut(string(encoded), "planted")
+	if found || len(snapshot.Logs) != 1 {
 		t.Errorf("want one log and no secret, got %d logs and planted%.20s", len(snapshot.Logs), after)
 	}
 	for _, request := range server.Requests() {
-		if strings.Contains(request, "secrets") || !strings.HasPrefix(request, "GET ") && !strings.Contains(request, "subjectaccessreviews") {
-			t.Errorf("sent %s", request)
-		}
+		g.Expect(request).NotTo(ContainSubstring("secrets"))
+		g.Expect(!strings.HasPrefix(request, "GET ") && !strings.Contains(request, "subjectaccessreviews")).To(BeFalse(), "sent %s", request)
 	}
 }
 
@@ -102,9 +91,8 @@ func TestListsArePagedAndLogsBounded(t *testing.T) {
 	server.Logs[calicoPod] = log.String()
 
 	snapshot := mustTake(t, server)
-	if got, want := len(snapshot.Pods), pageSize+4; got != want {
-		t.Errorf("got %d pods, want %d", got, want)
-	}
+	got, want := len(snapshot.Pods), pageSize+4
+	NewWithT(t).Expect(got).To(Equal(want))
 	lines := snapshot.Logs[0].Lines
 	if len(lines) > 4*tailLines || lines[0].Text != "line 0" || lines[len(lines)-1].Text != "line 9999" || !lines[0].Time.Equal(start) {
 		t.Errorf("want the log's start and its end, got %d lines from %v to %v", len(lines), lines[0], lines[len(lines)-1])
@@ -127,9 +115,7 @@ func TestWhatIsForbiddenIsNamedAndNotTakenForAbsent(t *testing.T) {
 	want := []string{
 		"ConfigMap kube-system/kubeadm-config", "ipamconfigs.crd.projectcalico.org", "logs in namespace kube-system", "pods", "the permissions of service accounts",
 	}
-	if !slices.Equal(unread, want) {
-		t.Errorf("got %q, want %q", unread, want)
-	}
+	NewWithT(t).Expect(unread).To(HaveExactElements(want))
 	if len(snapshot.Pods) != 1 || slices.Contains(snapshot.Listed, diagnose.Pods) {
 		t.Errorf("want kube-system's pod, and pods not listed in full; got %d pods and %q", len(snapshot.Pods), snapshot.Listed)
 	}
@@ -139,6 +125,7 @@ func TestWhatIsForbiddenIsNamedAndNotTakenForAbsent(t *testing.T) {
 }
 
 func TestABadServerIsOneClearError(t *testing.T) {
+	g := NewWithT(t)
 	defer func(usual time.Duration) { greetingTimeout = usual }(greetingTimeout)
 	usual := greetingTimeout
 	for want, handler := range map[string]http.HandlerFunc{
@@ -150,22 +137,19 @@ func TestABadServerIsOneClearError(t *testing.T) {
 		if greetingTimeout = usual; want == "no answer in" {
 			greetingTimeout = 50 * time.Millisecond
 		}
-		if _, err := take(t, collecttest.Serve(t, handler)); err == nil || !strings.Contains(err.Error(), want) {
-			t.Errorf("got %v, want %q", err, want)
-		}
+		_, err := take(t, collecttest.Serve(t, handler))
+		g.Expect(err).To(HaveOccurred())
+		g.Expect(err.Error()).To(ContainSubstring(want))
 	}
 }
 
 func TestTheTimeIsTheServers(t *testing.T) {
+	g := NewWithT(t)
 	server, serversTime := brokenCluster(t, ""), time.Now().Add(-3*time.Hour)
 	snapshot, err := take(t, collecttest.Serve(t, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		w.Header().Set("Date", serversTime.UTC().Format(http.TimeFormat))
 		server.ServeHTTP(w, r)
 	})))
-	if err != nil {
-		t.Fatal(err)
-	}
-	if snapshot.Taken.Sub(serversTime).Abs() > time.Minute {
-		t.Errorf("taken at %s, want %s", snapshot.Taken, serversTime)
-	}
+	g.Expect(err).NotTo(HaveOccurred())
+	g.Expect(snapshot.Taken.Sub(serversTime).Abs()).To(BeNumerically("<=", time.Minute))
 }

@@ -5,6 +5,7 @@ import (
 	"testing"
 	"time"
 
+	. "github.com/onsi/gomega"
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -56,9 +57,8 @@ func BenchmarkFindings(b *testing.B) {
 		b.Run(fmt.Sprintf("%d nodes and %d pods", nodes, len(s.Pods)), func(b *testing.B) {
 			b.ReportAllocs()
 			for b.Loop() {
-				if findings := Findings(s); len(findings) != 4 {
-					b.Fatalf("got %q", headlines(findings))
-				}
+				findings := Findings(s)
+				NewWithT(b).Expect(findings).To(HaveLen(4))
 			}
 		})
 	}

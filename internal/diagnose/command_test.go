@@ -9,7 +9,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/google/go-cmp/cmp"
+	. "github.com/onsi/gomega"
 	corev1 "k8s.io/api/core/v1"
 	"sigs.k8s.io/yaml"
 )
@@ -48,6 +48,7 @@ func TestMain(m *testing.M) {
 // paste runs a script in a real shell, and returns the calls of kubectl that it made.
 func paste(t *testing.T, shell Shell, script, answer string) []call {
 	t.Helper()
+	g := NewWithT(t)
 	folder := t.TempDir()
 	self, err := os.Executable()
 	if err == nil {
@@ -56,22 +57,18 @@ func paste(t *testing.T, shell Shell, script, answer string) []call {
 	if err == nil {
 		err = os.WriteFile(filepath.Join(folder, "answer"), []byte(answer), 0o600)
 	}
-	if err != nil {
-		t.Fatal(err)
-	}
+	g.Expect(err).NotTo(HaveOccurred())
 	command := exec.Command("sh", "-ec", script)
 	if shell == PowerShell {
 		// Legacy is how Windows PowerShell 5.1 passes arguments.
 		command = exec.Command("pwsh", "-NoProfile", "-NonInteractive", "-Command", "$PSNativeCommandArgumentPassing = 'Legacy'\n"+script)
 	}
 	command.Dir, command.Env = folder, append(os.Environ(), "PATH="+folder+string(os.PathListSeparator)+os.Getenv("PATH"), callsVariable+"="+folder)
-	if output, err := command.CombinedOutput(); err != nil || len(output) > 0 {
-		t.Fatalf("running:\n%s\ngave %v: %s", script, err, output)
-	}
+	output, err := command.CombinedOutput()
+	g.Expect(err).NotTo(HaveOccurred(), "%s", output)
+	g.Expect(output).To(BeEmpty())
 	recorded, err := os.ReadFile(filepath.Join(folder, "calls"))
-	if err != nil {
-		t.Fatal(err)
-	}
+	g.Expect(err).NotTo(HaveOccurred())
 	var calls []call
 	for line := range strings.Lines(string(recorded)) {
 		calls = append(calls, decode[call]([]byte(line)))
@@ -87,11 +84,10 @@ func fixOf(t *testing.T, sample string, shell Shell, place int) string {
 }
 
 func TestFixesMeanTheSameInBothShells(t *testing.T) {
+	g := NewWithT(t)
 	live := corev1.ConfigMap{Data: map[string]string{"ClusterConfiguration": "controlPlaneEndpoint: \"\"\nkind: ClusterConfiguration\n"}}
 	answer, err := json.MarshalIndent(live, "", "    ")
-	if err != nil {
-		t.Fatal(err)
-	}
+	g.Expect(err).NotTo(HaveOccurred())
 	calls := map[Shell][]call{}
 	for _, shell := range []Shell{"", PowerShell} {
 		calls[shell] = paste(t, shell, strings.Join([]string{
@@ -102,32 +98,28 @@ func TestFixesMeanTheSameInBothShells(t *testing.T) {
 			// kubectl takes a patch as YAML unless it begins with a brace.
 			if at := slices.Index(c.Args, "--patch") + 1; at > 0 && c.Args[at][0] != '{' {
 				patch, err := yaml.YAMLToJSON([]byte(c.Args[at]))
-				if err != nil {
-					t.Fatal(err)
-				}
+				g.Expect(err).NotTo(HaveOccurred())
 				calls[shell][i].Args[at] = string(patch)
 			}
 		}
 	}
-	if diff := cmp.Diff(calls[""], calls[PowerShell]); diff != "" {
-		t.Errorf("kubectl was called differently (-sh +pwsh):\n%s", diff)
-	}
+	g.Expect(calls[PowerShell]).To(BeComparableTo(calls[""]))
 	replaced := slices.IndexFunc(calls[""], func(c call) bool { return c.Args[0] == "replace" })
 	got := decode[corev1.ConfigMap]([]byte(calls[""][replaced].Stdin)).Data["ClusterConfiguration"]
-	if want := "controlPlaneEndpoint: 192.0.2.10:6443\nkind: ClusterConfiguration\n"; got != want {
-		t.Errorf("ClusterConfiguration became %q, want %q", got, want)
-	}
+	want := "controlPlaneEndpoint: 192.0.2.10:6443\nkind: ClusterConfiguration\n"
+	g.Expect(got).To(Equal(want), "ClusterConfiguration became %q, want %q", got, want)
 }
 
 func TestNamesStayTextInAFix(t *testing.T) {
+	g := NewWithT(t)
 	const name = "a b';touch x;$(touch y)`touch z`\u2019;\n#"
 	for _, shell := range []Shell{"", PowerShell} {
 		s := sampleNamed(t, "policy Local with only")
 		s.Shell, s.Context, s.PinContext = shell, "--"+name, true
 		s.Services[0].Name, s.EndpointSlices[0].Labels["kubernetes.io/service-name"] = name, name
 		calls := paste(t, shell, Findings(s)[0].Fix, "")
-		if want := []string{"--context", "--" + name, "patch", "service/" + name}; len(calls) != 1 || !slices.Equal(calls[0].Args[:4], want) {
-			t.Errorf("shell %q: got %q, want one call that begins %q", shell, calls, want)
-		}
+		want := []string{"--context", "--" + name, "patch", "service/" + name}
+		g.Expect(calls).To(HaveLen(1))
+		g.Expect(calls[0].Args[:4]).To(HaveExactElements(want))
 	}
 }

@@ -8,6 +8,8 @@ import (
 	"testing"
 	"text/template"
 
+	. "github.com/onsi/gomega"
+
 	"github.com/hybrid-e2e/hybrid-e2e/internal/diagnose/hns"
 	"github.com/hybrid-e2e/hybrid-e2e/internal/diagnose/textrules"
 )
@@ -17,6 +19,7 @@ var update = flag.Bool("update", false, "write docs/findings.md")
 const findingsPage = "../../docs/findings.md"
 
 func TestFindingsPageIsCurrent(t *testing.T) {
+	g := NewWithT(t)
 	markdown := strings.NewReplacer(`\`, `\\`, "|", `\|`, "<", `\<`, "*", `\*`, "$", `\$`, "\n", "<br>")
 	code := func(texts []string, separator string) string {
 		spans := make([]string, len(texts))
@@ -38,9 +41,7 @@ func TestFindingsPageIsCurrent(t *testing.T) {
 			return "[`" + id + "`](" + link + ")"
 		},
 	}).ParseFiles("testdata/findings.md.tmpl")
-	if err != nil {
-		t.Fatal(err)
-	}
+	g.Expect(err).NotTo(HaveOccurred())
 	k := catalogue()
 	var text strings.Builder
 	err = page.Execute(&text, struct {
@@ -55,10 +56,7 @@ func TestFindingsPageIsCurrent(t *testing.T) {
 	if err == nil && *update {
 		err = os.WriteFile(findingsPage, []byte(text.String()), 0o644)
 	}
-	if err != nil {
-		t.Fatal(err)
-	}
-	if written, _ := os.ReadFile(findingsPage); strings.ReplaceAll(string(written), "\r\n", "\n") != text.String() {
-		t.Error("docs/findings.md is out of date: run go test ./internal/diagnose -run TestFindingsPageIsCurrent -update")
-	}
+	g.Expect(err).NotTo(HaveOccurred())
+	written, _ := os.ReadFile(findingsPage)
+	g.Expect(strings.ReplaceAll(string(written), "\r\n", "\n")).To(Equal(text.String()), "docs/findings.md is out of date: run go test ./internal/diagnose -run TestFindingsPageIsCurrent -update")
 }

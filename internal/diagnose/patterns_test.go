@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
+	. "github.com/onsi/gomega"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
@@ -161,18 +162,20 @@ func TestPatterns(t *testing.T) {
 	}
 	for _, test := range tests {
 		t.Run(test.want, func(t *testing.T) {
+			g := NewWithT(t)
 			findings := Findings(simulate(healthy(t), test.outcome, test.fault, "pod-to-pod/path-mtu", "churn/unheard-of", "future/thing"))
-			if diff := cmp.Diff([]string{test.want}, headlines(findings)); diff != "" || !strings.Contains(wording(findings), test.says) {
-				t.Errorf("want %q in:\n%s%s", test.says, wording(findings), diff)
-			}
+			diff := cmp.Diff([]string{test.want}, headlines(findings))
+			g.Expect(diff).To(BeEmpty())
+			g.Expect(wording(findings)).To(ContainSubstring(test.says))
 		})
 	}
 }
 
 func TestAHealthyRunHasNoFindings(t *testing.T) {
-	if findings := Findings(simulate(healthy(t), timeout, func(trial) bool { return false })); findings == nil || len(findings) > 0 {
-		t.Errorf("got %#v", findings)
-	}
+	g := NewWithT(t)
+	findings := Findings(simulate(healthy(t), timeout, func(trial) bool { return false }))
+	g.Expect(findings).NotTo(BeNil())
+	g.Expect(findings).To(BeEmpty())
 }
 
 func TestControlsNarrowAFocusedRun(t *testing.T) {
@@ -189,13 +192,13 @@ func TestControlsNarrowAFocusedRun(t *testing.T) {
 		for _, from := range []string{"linux-1", "linux-2"} {
 			s.Run.Specs = append(s.Run.Specs, path(from, "windows-1", result.Timeout), path(from, "windows-2", result.Timeout))
 		}
-		if got := Findings(s); got[0].ID != want {
-			t.Errorf("with controls that end in %s, want %s:\n%s", control, want, wording(got))
-		}
+		got := Findings(s)
+		NewWithT(t).Expect(got[0].ID).To(Equal(want))
 	}
 }
 
 func TestCandidatesFitTheCluster(t *testing.T) {
+	g := NewWithT(t)
 	candidates := func(providerID, node string) (ids []string) {
 		s := simulate(healthy(t), timeout, func(t trial) bool {
 			return t.is("pod-to-pod") && t.remote() && (node == "" || t.touches(node) && !t.touches("windows"))
@@ -206,15 +209,13 @@ func TestCandidatesFitTheCluster(t *testing.T) {
 		}
 		return ids
 	}
-	if ids := candidates("", ""); !slices.Contains(ids, "aws-source-dest-check") || !slices.Contains(ids, "vxlan-checksum-offload") {
-		t.Errorf("an unknown platform rules nothing out, but got %v", ids)
-	}
+	ids := candidates("", "")
+	g.Expect(ids).To(ContainElement("aws-source-dest-check"))
+	g.Expect(ids).To(ContainElement("vxlan-checksum-offload"))
 	if ids := candidates("azure:///vm", ""); slices.Contains(ids, "aws-source-dest-check") || !slices.Contains(ids, "azure-missing-pod-routes") {
 		t.Errorf("on Azure got %v", ids)
 	}
-	if ids := candidates("", "linux-1"); slices.Contains(ids, "mac-spoofing-disabled") {
-		t.Errorf("between Linux nodes got %v", ids)
-	}
+	g.Expect(candidates("", "linux-1")).NotTo(ContainElement("mac-spoofing-disabled"))
 }
 
 func TestTheCauseOfTheFirstBrokenStageLeads(t *testing.T) {
@@ -242,14 +243,14 @@ func TestAnErrorOnTheRunsOwnPodLeads(t *testing.T) {
 	} {
 		s := simulate(sampleNamed(t, name), result.Path{Outcome: result.NotReady}, func(t trial) bool { return t.is("sandbox") && t.To == "windows-1" })
 		s.Run.Namespace = "app"
-		if findings := Findings(s); findings[0].ID != want {
-			t.Errorf("want %s first:\n%s", want, wording(findings))
-		}
+		findings := Findings(s)
+		NewWithT(t).Expect(findings[0].ID).To(Equal(want))
 	}
 }
 
 // Whatever one node or one pair does, it alone is blamed, in clusters of any shape.
 func TestRandomFaultsNameTheirNodes(t *testing.T) {
+	g := NewWithT(t)
 	random := rand.New(rand.NewPCG(1, 2))
 	for range 60 {
 		s := &Snapshot{}
@@ -269,8 +270,7 @@ func TestRandomFaultsNameTheirNodes(t *testing.T) {
 		if shape == 3 {
 			want = sortedSet([]string{a, b})
 		}
-		if len(findings) != 1 || !slices.Equal(findings[0].Nodes, want) {
-			t.Fatalf("%s, shape %d: want one finding on %v, got %v\n%s", check, shape, want, headlines(findings), wording(findings))
-		}
+		g.Expect(findings).To(HaveLen(1), check)
+		g.Expect(findings[0].Nodes).To(HaveExactElements(want), check)
 	}
 }

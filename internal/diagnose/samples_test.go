@@ -10,7 +10,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/google/go-cmp/cmp"
+	. "github.com/onsi/gomega"
 	"sigs.k8s.io/yaml"
 
 	"github.com/hybrid-e2e/hybrid-e2e/reports/result"
@@ -41,18 +41,14 @@ func readYAML[T any](t testing.TB, path string) T {
 	if err == nil {
 		err = yaml.Unmarshal(text, &value)
 	}
-	if err != nil {
-		t.Fatalf("%s: %v", path, err)
-	}
+	NewWithT(t).Expect(err).NotTo(HaveOccurred(), path)
 	return value
 }
 
 func samples(t testing.TB) []sample {
 	t.Helper()
 	paths, err := filepath.Glob("testdata/samples/*.yaml")
-	if err != nil {
-		t.Fatal(err)
-	}
+	NewWithT(t).Expect(err).NotTo(HaveOccurred())
 	var all []sample
 	for _, path := range paths {
 		all = append(all, readYAML[[]sample](t, path)...)
@@ -85,7 +81,8 @@ func (s sample) build(t testing.TB) *Snapshot {
 		objects = slices.Concat(objects, readYAML[[]json.RawMessage](t, "testdata/healthy.yaml"))
 	}
 	for _, object := range objects {
-		if kept, err := snapshot.Add(object); kept != 1 {
+		kept, err := snapshot.Add(object)
+		if kept != 1 {
 			t.Fatalf("%s was not taken in: %v", object, err)
 		}
 	}
@@ -97,9 +94,7 @@ func (s sample) build(t testing.TB) *Snapshot {
 		}
 	}
 	if s.Snapshot != nil {
-		if err := json.Unmarshal(s.Snapshot, snapshot); err != nil {
-			t.Fatal(err)
-		}
+		NewWithT(t).Expect(json.Unmarshal(s.Snapshot, snapshot)).To(Succeed())
 	}
 	return snapshot
 }
@@ -123,25 +118,21 @@ func wording(findings []result.Finding) string {
 func TestSamples(t *testing.T) {
 	for _, s := range samples(t) {
 		t.Run(s.Name, func(t *testing.T) {
+			g := NewWithT(t)
 			findings := Findings(s.build(t))
 			text := wording(findings)
-			if diff := cmp.Diff(s.Want, headlines(findings)); diff != "" {
-				t.Errorf("findings (-want +got):\n%s\n%s", diff, text)
-			}
+			g.Expect(headlines(findings)).To(BeComparableTo(s.Want))
 			for _, part := range s.Says {
-				if !strings.Contains(text, part) {
-					t.Errorf("%q is missing from:\n%s", part, text)
-				}
+				g.Expect(text).To(ContainSubstring(part), part)
 			}
 			for _, part := range s.Never {
-				if strings.Contains(text, part) {
-					t.Errorf("%q is in:\n%s", part, text)
-				}
+				g.Expect(text).NotTo(ContainSubstring(part), part)
 			}
 			for _, f := range findings {
-				if len(f.Evidence) == 0 || f.Cause == "" || f.Fix == "" || f.Nodes == nil {
-					t.Errorf("incomplete finding: %+v", f)
-				}
+				g.Expect(f.Evidence).NotTo(BeEmpty())
+				g.Expect(f.Cause).NotTo(BeEmpty())
+				g.Expect(f.Fix).NotTo(BeEmpty())
+				g.Expect(f.Nodes).NotTo(BeNil())
 			}
 		})
 	}
@@ -155,24 +146,19 @@ func TestEveryObjectCauseHasASample(t *testing.T) {
 		}
 	}
 	for _, c := range catalogue().objectCauses {
-		if !wanted[c.ID] {
-			t.Errorf("no sample in testdata/samples wants %s", c.ID)
-		}
+		NewWithT(t).Expect(wanted[c.ID]).To(BeTrue(), "no sample in testdata/samples wants %s", c.ID)
 	}
 }
 
 func TestFindingsSurviveJSONAndLeaveTheSnapshotAlone(t *testing.T) {
+	g := NewWithT(t)
 	for _, s := range samples(t) {
 		snapshot := s.build(t)
 		before := toJSON(snapshot)
 		findings := Findings(snapshot)
-		if toJSON(snapshot) != before {
-			t.Errorf("%s: the snapshot was changed", s.Name)
-		}
+		g.Expect(toJSON(snapshot)).To(Equal(before), s.Name)
 		read := decode[Snapshot]([]byte(before))
-		if diff := cmp.Diff(findings, Findings(&read)); diff != "" {
-			t.Errorf("%s: findings differ after a round trip:\n%s", s.Name, diff)
-		}
+		g.Expect(Findings(&read)).To(BeComparableTo(findings), s.Name)
 	}
 }
 
@@ -182,13 +168,13 @@ func FuzzAdd(f *testing.F) {
 	}
 	base := toJSON(healthy(f))
 	f.Fuzz(func(t *testing.T, data []byte) {
+		g := NewWithT(t)
 		snapshot := decode[Snapshot]([]byte(base))
 		_, _ = snapshot.Add(data) // What was read before an error is kept, and must be as safe.
 		snapshot.Needs()
 		for _, finding := range Findings(&snapshot) {
-			if finding.ID == "" || finding.Cause == "" {
-				t.Errorf("incomplete finding: %+v", finding)
-			}
+			g.Expect(finding.ID).NotTo(BeEmpty())
+			g.Expect(finding.Cause).NotTo(BeEmpty())
 		}
 	})
 }

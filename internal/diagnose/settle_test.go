@@ -1,14 +1,16 @@
 package diagnose
 
 import (
-	"slices"
 	"testing"
+
+	. "github.com/onsi/gomega"
 
 	"github.com/hybrid-e2e/hybrid-e2e/internal/diagnose/textrules"
 	"github.com/hybrid-e2e/hybrid-e2e/reports/result"
 )
 
 func TestRecognise(t *testing.T) {
+	g := NewWithT(t)
 	tests := []struct {
 		message, id string
 		permanent   bool
@@ -23,24 +25,24 @@ func TestRecognise(t *testing.T) {
 	}
 	for _, test := range tests {
 		finding, permanent, ok := Recognise(test.message)
-		if finding.ID != test.id || ok != (test.id != "") || permanent != test.permanent || len(finding.Candidates) != test.candidates {
-			t.Errorf("%s: got %+v, permanent %t, ok %t", test.message, finding, permanent, ok)
-		}
+		g.Expect(finding.ID).To(Equal(test.id), test.message)
+		g.Expect(ok).To(Equal((test.id != "")), "%s: got %+v, permanent %t, ok %t", test.message, finding, permanent, ok)
+		g.Expect(permanent).To(Equal(test.permanent), "%s: got %+v, permanent %t, ok %t", test.message, finding, permanent, ok)
+		g.Expect(finding.Candidates).To(HaveLen(test.candidates), test.message)
 	}
 }
 
 func TestAUsersRuleExplainsAnUnknownError(t *testing.T) {
+	g := NewWithT(t)
 	rules, err := textrules.Builtin().With([]byte("rules: [{id: gremlins, match: [gremlins object], cause: Gremlins., fix: Feed them.}]"))
-	if err != nil {
-		t.Fatal(err)
-	}
+	g.Expect(err).NotTo(HaveOccurred())
 	got := headlines(Findings(sampleNamed(t, "a sandbox error that no rule"), WithRules(rules)))
-	if want := []string{"gremlins error likely windows-1"}; !slices.Equal(got, want) {
-		t.Errorf("got %q, want %q", got, want)
-	}
+	want := []string{"gremlins error likely windows-1"}
+	g.Expect(got).To(HaveExactElements(want))
 }
 
 func TestGivenFindingsAreMergedWithThoseOfObjects(t *testing.T) {
+	g := NewWithT(t)
 	scanner := textrules.Builtin().NewScanner()
 	scanner.Message(textrules.Origin{Source: "kubelet.log"}, "VNI is 1 but it is required to be greater than or equal to 4096 on Windows")
 	scanner.Message(textrules.Origin{Source: "kubelet.log"}, "no match for platform in manifest")
@@ -53,10 +55,9 @@ func TestGivenFindingsAreMergedWithThoseOfObjects(t *testing.T) {
 	for _, finding := range findings {
 		ids = append(ids, finding.ID)
 	}
-	if want := []string{idStrayPod, "flannel-vni-too-low", "flannel-vxlan-port-mismatch"}; !slices.Equal(ids, want) {
-		t.Fatalf("got %q, want %q", ids, want)
-	}
-	if evidence := findings[1].Evidence; len(evidence) != 2 || findings[1].Confidence != result.Confirmed {
-		t.Errorf("want the line and the ConfigMap as evidence, got %+v", findings[1])
-	}
+	want := []string{idStrayPod, "flannel-vni-too-low", "flannel-vxlan-port-mismatch"}
+	g.Expect(ids).To(HaveExactElements(want))
+	evidence := findings[1].Evidence
+	g.Expect(evidence).To(HaveLen(2))
+	g.Expect(findings[1].Confidence).To(Equal(result.Confirmed))
 }

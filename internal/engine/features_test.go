@@ -1,11 +1,13 @@
 package engine
 
 import (
-	"strings"
 	"testing"
+
+	. "github.com/onsi/gomega"
 )
 
 func TestADeclarationOutranksTheProviderAndDetection(t *testing.T) {
+	g := NewWithT(t)
 	on, off := Features{FeatureDSR: true}, Features{FeatureDSR: false}
 	detected := NeedFeature(FeatureDSR, AssumePresent)
 	for _, test := range []struct {
@@ -21,14 +23,14 @@ func TestADeclarationOutranksTheProviderAndDetection(t *testing.T) {
 		{detected, off, nil, "declared absent"},
 	} {
 		got := test.need.Missing(&Env{Features: test.user.Over(test.provider)})
-		if !strings.Contains(got, test.reason) || (got == "") != (test.reason == "") {
-			t.Errorf("%v over %v: got %q, want %q", test.user, test.provider, got, test.reason)
-		}
+		g.Expect(got).To(ContainSubstring(test.reason), "%+v", test.user)
+		g.Expect((got == "")).To(Equal((test.reason == "")), "%v over %v: got %q, want %q", test.user, test.provider, got, test.reason)
 	}
 }
 
 func TestAnUnknownFeatureIsRefused(t *testing.T) {
-	if err := (Features{"dsr": true, "DRS": false}).Validate(); err == nil || !strings.Contains(err.Error(), `"DRS": choose among dsr, `) {
-		t.Errorf("got %v", err)
-	}
+	g := NewWithT(t)
+	err := (Features{"dsr": true, "DRS": false}).Validate()
+	g.Expect(err).To(HaveOccurred())
+	g.Expect(err.Error()).To(ContainSubstring(`"DRS": choose among dsr, `))
 }

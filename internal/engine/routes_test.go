@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"testing"
 
+	. "github.com/onsi/gomega"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
@@ -28,15 +29,17 @@ func envOf(each int, build string) *Env {
 }
 
 func TestScenesDoNotGrowWithTheCluster(t *testing.T) {
+	g := NewWithT(t)
 	run := &T{Env: envOf(500, "10.0.20348"), Spec: &Spec{Key: Key{Direction: On(result.Windows)}}}
 	for _, plan := range []routePlan{ToOneNode, AcrossToOneNode, WithinOneNode, WithinEachNode, ToNamedTarget("service")} {
-		if routes := plan(run); len(routes) == 0 || len(routes) > 24 {
-			t.Errorf("got %d routes", len(routes))
-		}
+		routes := plan(run)
+		g.Expect(routes).NotTo(BeEmpty())
+		g.Expect(len(routes)).To(BeNumerically("<=", 24))
 	}
 }
 
 func TestASceneAvoidsABrokenNodeAndMakesNothingIfAllAre(t *testing.T) {
+	g := NewWithT(t)
 	broken := func(nodes ...string) *T {
 		run := &T{Env: envOf(2, "10.0.20348"), Spec: &Spec{Key: Key{Direction: Between(result.Linux, result.Windows)}}}
 		outcome := result.Spec{State: result.Failed}
@@ -47,13 +50,12 @@ func TestASceneAvoidsABrokenNodeAndMakesNothingIfAllAre(t *testing.T) {
 		return run
 	}
 	for _, node := range []string{"windows-0", "windows-1"} {
-		if routes := ToOneNode(broken(node)); len(routes) != 2 || routes[0].Target.Name == node {
-			t.Errorf("with %s broken, got %+v", node, routes)
-		}
+		routes := ToOneNode(broken(node))
+		g.Expect(routes).To(HaveLen(2))
+		g.Expect(routes[0].Target.Name).NotTo(Equal(node))
 	}
 	run := broken("windows-0", "windows-1")
 	run.Spec = run.Spec.WithPods(ToOneNode, func(context.Context, *Steps) { t.Error("the scene was played") })
-	if outcome := run.run(t.Context()); outcome.State != result.Blocked {
-		t.Errorf("got %+v", outcome)
-	}
+	outcome := run.run(t.Context())
+	g.Expect(outcome.State).To(Equal(result.Blocked))
 }

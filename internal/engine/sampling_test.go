@@ -5,6 +5,8 @@ import (
 	"strings"
 	"testing"
 
+	. "github.com/onsi/gomega"
+
 	"github.com/hybrid-e2e/hybrid-e2e/internal/agent"
 	"github.com/hybrid-e2e/hybrid-e2e/internal/probe"
 	"github.com/hybrid-e2e/hybrid-e2e/reports/result"
@@ -41,9 +43,7 @@ func TestNoBalancerConvergesOrFailsByLuck(t *testing.T) {
 			for range probe.Streak {
 				converged = converged && test.judge(next, test.wanted).Outcome == result.OK
 			}
-			if converged != test.sound {
-				t.Fatalf("%s, with the seed %d: converged is %t", name, seed, converged)
-			}
+			NewWithT(t).Expect(converged).To(Equal(test.sound), "%s, with the seed %d: converged is %t", name, seed, converged)
 		}
 	}
 }
@@ -70,13 +70,13 @@ func TestJudgesOfOneResponse(t *testing.T) {
 		"a closed health check port": {AnswersStatus(503), agent.Response{Outcome: agent.Refused}, result.Refused},
 		"a truncated DNS answer":     {AnswersAmong([]string{"x", "y"}, 2), agent.Response{Outcome: agent.OK, Answers: []string{"x", "x"}}, result.DNSFailure},
 	} {
-		if got := test.judge(test.response); got.Outcome != test.want {
-			t.Errorf("%s: got %+v, want %s", name, got, test.want)
-		}
+		got := test.judge(test.response)
+		NewWithT(t).Expect(got.Outcome).To(Equal(test.want), name)
 	}
 }
 
 func TestLostRequestsAreCounted(t *testing.T) {
+	g := NewWithT(t)
 	for _, test := range []struct {
 		ok, lost, blind int
 		want            result.Outcome
@@ -98,11 +98,10 @@ func TestLostRequestsAreCounted(t *testing.T) {
 		p := new(T).Begin([]Route{{}})[0]
 		p.concludeLost(seen)
 		warnings := strings.Join(p.T.Outcome.Warnings, "")
-		if p.Result.Outcome != test.want || !strings.Contains(warnings, test.warning) || (warnings == "") != (test.warning == "") {
-			t.Errorf("%+v: got %s, and the warning %q", test, p.Result.Outcome, warnings)
-		}
-		if metrics := p.T.Outcome.Metrics; test.want != result.CouldNotProbe && metrics[0].Value != float64(test.lost) {
-			t.Errorf("%+v: got %+v", test, metrics)
-		}
+		g.Expect(p.Result.Outcome).To(Equal(test.want), "%+v", test)
+		g.Expect(warnings).To(ContainSubstring(test.warning), "%+v", test)
+		g.Expect((warnings == "")).To(Equal((test.warning == "")), "%+v", test)
+		metrics := p.T.Outcome.Metrics
+		g.Expect(test.want != result.CouldNotProbe && metrics[0].Value != float64(test.lost)).To(BeFalse(), "%+v: got %+v", test, metrics)
 	}
 }

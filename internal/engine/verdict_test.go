@@ -3,6 +3,8 @@ package engine
 import (
 	"testing"
 
+	. "github.com/onsi/gomega"
+
 	"github.com/hybrid-e2e/hybrid-e2e/reports/result"
 )
 
@@ -16,6 +18,7 @@ func specWith(outcomes ...result.Outcome) result.Spec {
 }
 
 func TestPathsDecideTheStateAndTheVerdict(t *testing.T) {
+	g := NewWithT(t)
 	for _, test := range []struct {
 		paths   []result.Outcome
 		state   result.State
@@ -29,9 +32,9 @@ func TestPathsDecideTheStateAndTheVerdict(t *testing.T) {
 		{nil, result.Skipped, result.VerdictPartial},
 	} {
 		spec := specWith(test.paths...)
-		if verdict := result.VerdictOf([]result.Spec{spec}); spec.State != test.state || verdict != test.verdict {
-			t.Errorf("%v: got %s and %s", test.paths, spec.State, verdict)
-		}
+		verdict := result.VerdictOf([]result.Spec{spec})
+		g.Expect(spec.State).To(Equal(test.state), "%+v", test.paths)
+		g.Expect(verdict).To(Equal(test.verdict), "%+v", test.paths)
 	}
 }
 
@@ -57,19 +60,14 @@ func TestAFailedPathBlocksOnlyWhatRestsOnIt(t *testing.T) {
 		{Prerequisite{Link: ByOnwardPair}, result.Path{From: "outside", Via: "a", To: "b"}, direct},
 		{Prerequisite{Link: WholeSpec}, result.Path{From: "c", To: "d"}, direct},
 	} {
-		if got := newBlocker(test.prerequisite, earlier).blocks(test.path); got != test.want {
-			t.Errorf("%+v, %+v: got %q", test.prerequisite, test.path, got)
-		}
+		NewWithT(t).Expect(newBlocker(test.prerequisite, earlier).blocks(test.path)).To(Equal(test.want), "%+v", test.prerequisite)
 	}
 }
 
 func TestOnlySilenceCanBeAMissingRoute(t *testing.T) {
-	if wasAnswered(specWith(result.Timeout, result.Unreachable)) {
-		t.Error("silence was taken for an answer")
-	}
+	g := NewWithT(t)
+	g.Expect(wasAnswered(specWith(result.Timeout, result.Unreachable))).To(BeFalse(), "silence was taken for an answer")
 	for _, outcome := range []result.Outcome{result.OK, result.Refused, result.BadStatus} {
-		if !wasAnswered(specWith(result.Timeout, outcome)) {
-			t.Errorf("%s shows that there is a route", outcome)
-		}
+		g.Expect(wasAnswered(specWith(result.Timeout, outcome))).To(BeTrue(), "%s shows that there is a route", outcome)
 	}
 }

@@ -14,13 +14,13 @@ import (
 	"time"
 
 	"github.com/google/go-cmp/cmp"
+	. "github.com/onsi/gomega"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/hybrid-e2e/hybrid-e2e/internal/cluster"
 	"github.com/hybrid-e2e/hybrid-e2e/internal/collect/bundle"
 	"github.com/hybrid-e2e/hybrid-e2e/internal/diagnose"
-	"github.com/hybrid-e2e/hybrid-e2e/internal/require"
 	"github.com/hybrid-e2e/hybrid-e2e/reports"
 )
 
@@ -34,27 +34,29 @@ func write(w io.Writer, text string) error {
 func gzipped(t testing.TB, data []byte) []byte {
 	var archive bytes.Buffer
 	w := gzip.NewWriter(&archive)
-	require.OK(t, write(w, string(data)), w.Close())
+	NewWithT(t).Expect(errors.Join(write(w, string(data)), w.Close())).To(Succeed())
 	return archive.Bytes()
 }
 
 // tarred takes names and contents in turn.
 func tarred(t testing.TB, files ...string) []byte {
+	g := NewWithT(t)
 	var archive bytes.Buffer
 	w := tar.NewWriter(&archive)
 	for i := 0; i < len(files); i += 2 {
-		require.OK(t, w.WriteHeader(&tar.Header{Name: files[i], Size: int64(len(files[i+1]))}), write(w, files[i+1]))
+		g.Expect(errors.Join(w.WriteHeader(&tar.Header{Name: files[i], Size: int64(len(files[i+1]))}), write(w, files[i+1]))).To(Succeed())
 	}
-	require.OK(t, w.Close())
+	g.Expect(w.Close()).To(Succeed())
 	return archive.Bytes()
 }
 
 func zipped(t testing.TB, name, text string) []byte {
+	g := NewWithT(t)
 	var archive bytes.Buffer
 	w := zip.NewWriter(&archive)
 	file, err := w.Create(name)
-	require.OK(t, err)
-	require.OK(t, write(file, text), w.Close())
+	g.Expect(err).To(Succeed())
+	g.Expect(errors.Join(write(file, text), w.Close())).To(Succeed())
 	return archive.Bytes()
 }
 
@@ -65,7 +67,7 @@ func failedRun(t testing.TB) (*diagnose.Snapshot, []byte) {
 		Logs:  []diagnose.Log{{Source: "kube-proxy", Node: "win-1", Lines: []diagnose.LogLine{{Text: noSourceVIP}, {Text: "x failed (add): no sprocket"}}}},
 	}
 	var archive bytes.Buffer
-	require.OK(t, bundle.Write(&archive, snapshot))
+	NewWithT(t).Expect(bundle.Write(&archive, snapshot)).To(Succeed())
 	return snapshot, archive.Bytes()
 }
 
@@ -73,29 +75,28 @@ func folderOf(t *testing.T, files map[string]string) string {
 	root := t.TempDir()
 	for name, text := range files {
 		path := filepath.Join(root, name)
-		require.OK(t, os.MkdirAll(filepath.Dir(path), 0o700), os.WriteFile(path, []byte(text), 0o600))
+		NewWithT(t).Expect(errors.Join(os.MkdirAll(filepath.Dir(path), 0o700), os.WriteFile(path, []byte(text), 0o600))).To(Succeed())
 	}
 	return root
 }
 
 func TestABundleGivesTheFindingsOfItsRunInAnyWrapping(t *testing.T) {
+	g := NewWithT(t)
 	snapshot, archive := failedRun(t)
 	want := diagnose.Findings(snapshot)
-	if ids(want) != "source-vip-missing unrecognised-error" {
-		t.Fatalf("the run has %+v", want)
-	}
+	g.Expect(ids(want)).To(Equal("source-vip-missing unrecognised-error"), "the run has %+v", want)
 	var report bytes.Buffer
-	require.OK(t, reports.WriteFindingsJSON(&report, want))
+	g.Expect(reports.WriteFindingsJSON(&report, want)).To(Succeed())
 	unpacked := map[string]string{}
 	plain, err := gzip.NewReader(bytes.NewReader(archive))
-	require.OK(t, err)
+	g.Expect(err).To(Succeed())
 	for files := tar.NewReader(plain); ; {
 		header, err := files.Next()
 		if err != nil {
 			break
 		}
 		text, err := io.ReadAll(files)
-		require.OK(t, err)
+		g.Expect(err).To(Succeed())
 		unpacked[header.Name] = string(text)
 	}
 	for name, files := range map[string]map[string]string{
@@ -108,42 +109,47 @@ func TestABundleGivesTheFindingsOfItsRunInAnyWrapping(t *testing.T) {
 		},
 	} {
 		got, err := Run(t.Context(), []string{folderOf(t, files)}, Options{})
-		if diff := cmp.Diff(want, got.Findings); err != nil || diff != "" || !got.StandIns {
-			t.Errorf("%s: %v, stand-ins %t\n%s", name, err, got.StandIns, diff)
-		}
+		diff := cmp.Diff(want, got.Findings)
+		g.Expect(err).NotTo(HaveOccurred(), name)
+		g.Expect(diff).To(BeEmpty(), name)
+		g.Expect(got.StandIns).To(BeTrue(), "%s: %v, stand-ins %t\n%s", name, err, got.StandIns, diff)
 	}
 }
 
 func TestOwnRulesApplyToBundlesAndText(t *testing.T) {
+	g := NewWithT(t)
 	_, archive := failedRun(t)
 	rules := filepath.Join(folderOf(t, map[string]string{"r.yaml": "\ufeffrules:\r\n- {id: acme, cause: Mine., match: [no sprocket]}\r\n"}), "r.yaml")
 	for _, input := range []string{string(archive), noSourceVIP + "\nx failed (add): no sprocket"} {
 		got, err := Run(t.Context(), []string{Stdin}, Options{Stdin: strings.NewReader(input), RuleFiles: []string{rules}})
-		if err != nil || ids(got.Findings) != "acme source-vip-missing" {
-			t.Errorf("got %q, %v", ids(got.Findings), err)
-		}
+		g.Expect(err).NotTo(HaveOccurred())
+		g.Expect(ids(got.Findings)).To(Equal("acme source-vip-missing"))
 	}
 }
 
 func TestFoldersAndArchivesOfLogsAreReadWhole(t *testing.T) {
+	g := NewWithT(t)
 	root := folderOf(t, map[string]string{
 		"a/kube-proxy.log": noSourceVIP, "a/kube-proxy.log.1.gz": string(gzipped(t, []byte(noSourceVIP))),
 		"logs.tar": string(tarred(t, "../../up.log", noSourceVIP, "manifest.json", "{}")), "logs.zip": string(zipped(t, "b/c.txt", noSourceVIP)),
 		"empty.log": "", "trace.etl": "\x00\x01\x02",
 	})
 	got, err := Run(t.Context(), []string{root, root}, Options{})
-	if err != nil || len(got.Findings) != 1 || got.Findings[0].Count != 4 || len(got.Notes) != 1 || !strings.Contains(got.Notes[0], "trace.etl") {
-		t.Errorf("got %+v, %v", got, err)
-	}
+	g.Expect(err).NotTo(HaveOccurred())
+	g.Expect(got.Findings).To(HaveLen(1))
+	g.Expect(got.Findings[0].Count).To(Equal(4))
+	g.Expect(got.Notes).To(HaveLen(1))
+	g.Expect(got.Notes[0]).To(ContainSubstring("trace.etl"))
 }
 
 func TestBadInputIsNamed(t *testing.T) {
+	g := NewWithT(t)
 	var huge bytes.Buffer
-	require.OK(t, tar.NewWriter(&huge).WriteHeader(&tar.Header{Name: "big.log", Size: MaxUnpacked + 1}))
+	g.Expect(tar.NewWriter(&huge).WriteHeader(&tar.Header{Name: "big.log", Size: MaxUnpacked + 1})).To(Succeed())
 	var hugeZip bytes.Buffer
 	w := zip.NewWriter(&hugeZip)
 	_, err := w.CreateRaw(&zip.FileHeader{Name: "big.log", UncompressedSize64: MaxUnpacked + 1})
-	require.OK(t, err, w.Close())
+	g.Expect(errors.Join(err, w.Close())).To(Succeed())
 	nested := []byte(noSourceVIP)
 	for range maxDepth + 1 {
 		nested = gzipped(t, nested)
@@ -165,25 +171,26 @@ func TestBadInputIsNamed(t *testing.T) {
 		string(tarred(t, "manifest.json", strings.Replace(manifest, "1", "2", 1))): "format 2",
 	} {
 		got, err := Run(t.Context(), []string{Stdin}, Options{Stdin: strings.NewReader(input)})
-		if err == nil || !strings.Contains(err.Error(), want) || !strings.HasPrefix(err.Error(), "reading standard input: ") || got.Findings != nil {
-			t.Errorf("%.20q: got %v and %v, want %q", input, got.Findings, err, want)
-		}
+		g.Expect(err).To(HaveOccurred(), input)
+		g.Expect(err.Error()).To(ContainSubstring(want), input)
+		g.Expect(err.Error()).To(HavePrefix("reading standard input: "), input)
+		g.Expect(got.Findings).To(BeNil(), input)
 	}
 }
 
 func TestEveryTruncationOfABundleIsRefused(t *testing.T) {
+	g := NewWithT(t)
 	_, archive := failedRun(t)
 	for size := 2; size < len(archive); size += 1 + (len(archive)-size)/20 {
 		got, err := Run(t.Context(), []string{Stdin}, Options{Stdin: bytes.NewReader(archive[:size])})
-		if !errors.Is(err, errTruncated) || got.Findings != nil {
-			t.Errorf("%d of %d bytes: got %v, %v", size, len(archive), got.Findings, err)
-		}
+		g.Expect(err).To(MatchError(errTruncated), "%+v", size)
+		g.Expect(got.Findings).To(BeNil(), "%+v", size)
 	}
 }
 
 func TestOneBadFileLosesNoOther(t *testing.T) {
+	g := NewWithT(t)
 	got, err := Run(t.Context(), []string{"testdata/absent.log", "testdata/describe-pod.txt"}, Options{})
-	if !errors.Is(err, os.ErrNotExist) || ids(got.Findings) != "calico-strict-affinity" {
-		t.Errorf("got %q, %v", ids(got.Findings), err)
-	}
+	g.Expect(err).To(MatchError(os.ErrNotExist))
+	g.Expect(ids(got.Findings)).To(Equal("calico-strict-affinity"))
 }

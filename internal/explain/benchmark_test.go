@@ -6,6 +6,8 @@ import (
 	"runtime"
 	"strings"
 	"testing"
+
+	. "github.com/onsi/gomega"
 )
 
 // endlessLog repeats a stretch of log.
@@ -44,9 +46,8 @@ func benchmarkLog(b *testing.B, stretch string, size int64) {
 	b.SetBytes(size)
 	for b.Loop() {
 		explanation, err := Run(b.Context(), []string{Stdin}, Options{Stdin: io.LimitReader(&endlessLog{stretch: stretch}, size)})
-		if err != nil || !strings.HasPrefix(ids(explanation.Findings), "calico-strict-affinity unrecognised-error") {
-			b.Fatalf("got %q, %v", ids(explanation.Findings), err)
-		}
+		NewWithT(b).Expect(err).NotTo(HaveOccurred())
+		NewWithT(b).Expect(ids(explanation.Findings)).To(HavePrefix("calico-strict-affinity unrecognised-error"))
 	}
 }
 

@@ -8,9 +8,9 @@ import (
 	"strings"
 	"testing"
 
+	. "github.com/onsi/gomega"
 	"golang.org/x/text/encoding/unicode"
 
-	"github.com/hybrid-e2e/hybrid-e2e/internal/require"
 	"github.com/hybrid-e2e/hybrid-e2e/reports/result"
 )
 
@@ -32,18 +32,14 @@ var pastes = map[string]string{
 func sample(t testing.TB, name string) string {
 	t.Helper()
 	text, err := os.ReadFile(filepath.Join("testdata", name))
-	if err != nil {
-		t.Fatal(err)
-	}
+	NewWithT(t).Expect(err).NotTo(HaveOccurred())
 	return string(text)
 }
 
 func explainText(t testing.TB, text string) Explanation {
 	t.Helper()
 	explanation, err := Run(t.Context(), []string{Stdin}, Options{Stdin: strings.NewReader(text)})
-	if err != nil {
-		t.Fatal(err)
-	}
+	NewWithT(t).Expect(err).NotTo(HaveOccurred())
 	return explanation
 }
 
@@ -77,6 +73,7 @@ func wrapAt(width int) func(string) string {
 }
 
 func TestPastesGiveTheirFindingsHoweverTheyWereSaved(t *testing.T) {
+	g := NewWithT(t)
 	forms := map[string]func(string) string{
 		"as it is": strings.Clone,
 		"as PowerShell saves": func(text string) string {
@@ -93,30 +90,31 @@ func TestPastesGiveTheirFindingsHoweverTheyWereSaved(t *testing.T) {
 	for name, want := range pastes {
 		for form, change := range forms {
 			explanation := explainText(t, change(sample(t, name)))
-			if got := ids(explanation.Findings); got != want || len(explanation.Notes) > 0 {
-				t.Errorf("%s, %s: got %q, want %q; notes %q", name, form, got, want, explanation.Notes)
-			}
-			if text := fmt.Sprint(explanation); strings.Contains(text, "planted") {
-				t.Errorf("%s, %s: a secret is left in %s", name, form, text)
-			}
+			got := ids(explanation.Findings)
+			g.Expect(got).To(Equal(want), "%s, %s", name, form)
+			g.Expect(explanation.Notes).To(BeEmpty(), "%s, %s", name, form)
+			g.Expect(fmt.Sprint(explanation)).NotTo(ContainSubstring("planted"), name)
 		}
 	}
 }
 
 func TestADescriptionNamesTheNodeAndTheCount(t *testing.T) {
+	g := NewWithT(t)
 	for _, text := range []string{sample(t, "describe-pod.txt"), wrapAt(80)(sample(t, "describe-pod.txt"))} {
 		findings := explainText(t, text).Findings
-		if len(findings) != 1 || findings[0].Count != 103 || !slices.Equal(findings[0].Nodes, []string{"win-1"}) || findings[0].Confidence != result.Confirmed {
-			t.Errorf("got %+v", findings)
-		}
+		g.Expect(findings).To(HaveLen(1))
+		g.Expect(findings[0].Count).To(Equal(103))
+		g.Expect(findings[0].Nodes).To(HaveExactElements([]string{"win-1"}))
+		g.Expect(findings[0].Confidence).To(Equal(result.Confirmed))
 	}
 }
 
 func TestAPodThatHasSinceStartedIsNoError(t *testing.T) {
+	g := NewWithT(t)
 	started := strings.NewReplacer("Pending", "Running", "Waiting", "Running", "False", "True").Replace(sample(t, "describe-pod.txt"))
-	if findings := explainText(t, started).Findings; len(findings) != 1 || findings[0].Severity != result.SeverityWarning {
-		t.Errorf("got %+v", findings)
-	}
+	findings := explainText(t, started).Findings
+	g.Expect(findings).To(HaveLen(1))
+	g.Expect(findings[0].Severity).To(Equal(result.SeverityWarning))
 }
 
 func TestErrorsInObjectsAreNeverLost(t *testing.T) {
@@ -134,9 +132,7 @@ func TestErrorsInObjectsAreNeverLost(t *testing.T) {
 		"a word-wrapped row":  strings.Replace(sample(t, "describe-pod.txt"), "global strict affinity", "\nthe widget", 1),
 		"a row without a gap": strings.Replace(sample(t, "describe-pod.txt"), "kubelet            (combined", "kubelet (combined", 1) + message,
 	} {
-		if got := ids(explainText(t, text).Findings); !strings.HasSuffix(got, "unrecognised-error") {
-			t.Errorf("%s: got %q", name, got)
-		}
+		NewWithT(t).Expect(ids(explainText(t, text).Findings)).To(HaveSuffix("unrecognised-error"), name)
 	}
 }
 
@@ -147,18 +143,17 @@ func TestAFilteredListOfNetworksProvesNoAbsence(t *testing.T) {
 		`here is what I have`:                     "hns-network-missing",
 		`PS C:\> Get-HnsNetwork | ? Name -eq nat`: "",
 	} {
-		if got := ids(explainText(t, command+nat).Findings); got != want {
-			t.Errorf("%s: got %q, want %q", command, got, want)
-		}
+		NewWithT(t).Expect(ids(explainText(t, command+nat).Findings)).To(Equal(want), command)
 	}
 }
 
 func TestALongLogIsReadToItsEnd(t *testing.T) {
+	g := NewWithT(t)
 	log := strings.Repeat(strings.Repeat("x", 1023)+"\n", MaxStructured/1024+2000) + "source-vip flag not set"
 	findings := explainText(t, log).Findings
-	if want := fmt.Sprintf("stdin:%d", MaxStructured/1024+2001); len(findings) != 1 || findings[0].Evidence[0].Source != want {
-		t.Errorf("got %+v, want evidence at %s", findings, want)
-	}
+	want := fmt.Sprintf("stdin:%d", MaxStructured/1024+2001)
+	g.Expect(findings).To(HaveLen(1))
+	g.Expect(findings[0].Evidence[0].Source).To(Equal(want))
 }
 
 func FuzzRun(f *testing.F) {
@@ -169,15 +164,14 @@ func FuzzRun(f *testing.F) {
 	f.Add(zipped(f, "a.log", "source-vip flag not set"))
 	f.Fuzz(func(t *testing.T, input []byte) {
 		explanation, err := Run(t.Context(), []string{Stdin}, Options{Stdin: strings.NewReader(string(input))})
-		if err == nil && explanation.Findings == nil {
-			t.Error("there is neither an error nor a list of findings")
-		}
+		NewWithT(t).Expect(err == nil && explanation.Findings == nil).To(BeFalse(), "there is neither an error nor a list of findings")
 	})
 }
 
 func TestTheManualsExampleOfRulesWorks(t *testing.T) {
+	g := NewWithT(t)
 	manual, err := os.ReadFile("../../docs/explain.md")
-	require.OK(t, err)
+	g.Expect(err).To(Succeed())
 	_, example, _ := strings.Cut(string(manual), "```yaml\n")
 	example, _, _ = strings.Cut(example, "```")
 	options := Options{
@@ -185,7 +179,7 @@ func TestTheManualsExampleOfRulesWorks(t *testing.T) {
 		Stdin:     strings.NewReader(`Failed to pull image "a": proxy.acme.example said Forbidden` + "\n\nacme-cni: giving up on the optional cache\n\nacme-cni: giving up"),
 	}
 	got, err := Run(t.Context(), []string{Stdin}, options)
-	if err != nil || ids(got.Findings) != "acme-proxy-blocks-pull unrecognised-error" || got.Findings[1].Count != 1 {
-		t.Errorf("got %+v, %v", got.Findings, err)
-	}
+	g.Expect(err).NotTo(HaveOccurred())
+	g.Expect(ids(got.Findings)).To(Equal("acme-proxy-blocks-pull unrecognised-error"))
+	g.Expect(got.Findings[1].Count).To(Equal(1))
 }

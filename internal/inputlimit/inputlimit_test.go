@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"strings"
 	"testing"
+
+	. "github.com/onsi/gomega"
 )
 
 func list(entry string, n int) string {
@@ -12,6 +14,7 @@ func list(entry string, n int) string {
 }
 
 func TestCheckJSON(t *testing.T) {
+	g := NewWithT(t)
 	const pod = `{"metadata":{"name":"a"}}`
 	for name, c := range map[string]struct{ document, refusal string }{
 		"the largest supported cluster": {`{"nodes":` + list(pod, 5000) + `,"pods":` + list(pod, 150_000) + `,"events":` + list(pod, 150_000) + `}`, ""},
@@ -24,9 +27,8 @@ func TestCheckJSON(t *testing.T) {
 		"brackets in a string":          {`["\"` + strings.Repeat("[", 500) + `"]`, ""},
 	} {
 		err := CheckJSON([]byte(c.document), MaxObjects)
-		if (c.refusal != "") != errors.Is(err, ErrExceeded) || !strings.Contains(fmt.Sprint(err), c.refusal) {
-			t.Errorf("%s: got %v, want %q", name, err, c.refusal)
-		}
+		g.Expect((c.refusal != "")).To(Equal(errors.Is(err, ErrExceeded)), "%s: got %v, want %q", name, err, c.refusal)
+		g.Expect(fmt.Sprint(err)).To(ContainSubstring(c.refusal), name)
 	}
 }
 
@@ -59,9 +61,7 @@ func FuzzChecks(f *testing.F) {
 	f.Add([]byte("a: &a [*a]\nb: *a"))
 	f.Fuzz(func(t *testing.T, text []byte) {
 		for _, err := range []error{CheckJSON(text, 10), CheckYAML(text)} {
-			if err != nil && !errors.Is(err, ErrExceeded) {
-				t.Errorf("an error that is not about a limit: %v", err)
-			}
+			NewWithT(t).Expect(err != nil && !errors.Is(err, ErrExceeded)).To(BeFalse(), "an error that is not about a limit: %v", err)
 		}
 	})
 }

@@ -4,10 +4,11 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/google/go-cmp/cmp"
+	. "github.com/onsi/gomega"
 )
 
 func TestTextStaysText(t *testing.T) {
+	g := NewWithT(t)
 	var document Document
 	document.Heading(2, "<b>[a](http://b)")
 	document.Paragraph("- *x*\n# y\x1b")
@@ -17,9 +18,7 @@ func TestTextStaysText(t *testing.T) {
 	document.Table([]string{"no rows"}, nil)
 	document.Code("a\n````\n<i>")
 	var got strings.Builder
-	if err := document.Write(&got); err != nil {
-		t.Fatal(err)
-	}
+	g.Expect(document.Write(&got)).To(Succeed())
 	want := []string{
 		`## &lt;b&gt;\[a\](http\://b)`,
 		`\- \*x\* \# y\\x1b`,
@@ -28,7 +27,5 @@ func TestTextStaysText(t *testing.T) {
 		"``````text\na\n````\n<i>\n``````",
 		"",
 	}
-	if diff := cmp.Diff(want, strings.Split(got.String(), "\n\n")); diff != "" {
-		t.Error(diff)
-	}
+	g.Expect(strings.Split(got.String(), "\n\n")).To(BeComparableTo(want))
 }

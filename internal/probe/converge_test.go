@@ -8,6 +8,8 @@ import (
 	"testing/synctest"
 	"time"
 
+	. "github.com/onsi/gomega"
+
 	"github.com/hybrid-e2e/hybrid-e2e/reports/result"
 )
 
@@ -42,12 +44,14 @@ func TestConverge(t *testing.T) {
 	} {
 		t.Run(test.name, func(t *testing.T) {
 			synctest.Test(t, func(t *testing.T) {
+				g := NewWithT(t)
 				var path result.Path
 				window := testWindow()
 				Converge(t.Context(), window, &path, script(test.steps))
-				if took := time.Since(window.Opened); path.Outcome != test.want || path.Late != test.late || took != test.took {
-					t.Errorf("got %s, late %t, after %s", path.Outcome, path.Late, took)
-				}
+				took := time.Since(window.Opened)
+				g.Expect(path.Outcome).To(Equal(test.want))
+				g.Expect(path.Late).To(Equal(test.late), "got %s, late %t, after %s", path.Outcome, path.Late, took)
+				g.Expect(took).To(Equal(test.took))
 			})
 		})
 	}
@@ -55,14 +59,14 @@ func TestConverge(t *testing.T) {
 
 func TestADeadlineIsSharedButALatecomerStillGetsItsTries(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
+		g := NewWithT(t)
 		window := testWindow()
 		time.Sleep(time.Hour)
 		var dead, unlucky result.Path
 		Converge(t.Context(), window, &dead, script("x"))
 		Converge(t.Context(), window, &unlucky, script("xxooo"))
-		if dead.Attempts != Streak || unlucky.Outcome != result.OK {
-			t.Errorf("dead: %+v, unlucky: %+v", dead, unlucky)
-		}
+		g.Expect(dead.Attempts).To(Equal(Streak))
+		g.Expect(unlucky.Outcome).To(Equal(result.OK))
 	})
 }
 
@@ -71,9 +75,8 @@ func TestAnInterruptedPathIsNotBroken(t *testing.T) {
 		ctx, cancel := context.WithTimeout(t.Context(), 5500*time.Millisecond)
 		defer cancel()
 		var path result.Path
-		if Converge(ctx, testWindow(), &path, script("x")); path.Outcome != result.CouldNotProbe {
-			t.Errorf("got %+v", path)
-		}
+		Converge(ctx, testWindow(), &path, script("x"))
+		NewWithT(t).Expect(path.Outcome).To(Equal(result.CouldNotProbe))
 	})
 }
 
@@ -111,9 +114,8 @@ func TestPool(t *testing.T) {
 				}
 				pool.Converge(t.Context(), testWindow())
 				for member, want := range test.want {
-					if got := pool.Paths[member]; got.Outcome != want {
-						t.Errorf("%s: got %s (%s), want %s", member, got.Outcome, got.Detail, want)
-					}
+					got := pool.Paths[member]
+					NewWithT(t).Expect(got.Outcome).To(Equal(want), member)
 				}
 			})
 		})

@@ -11,6 +11,8 @@ import (
 	"testing"
 	"time"
 
+	. "github.com/onsi/gomega"
+
 	"github.com/hybrid-e2e/hybrid-e2e/internal/agent"
 )
 
@@ -33,19 +35,14 @@ func TestTheAgentCompilesFromItsEmbeddedSourceArrivesAndRuns(t *testing.T) {
 		"by a shell line": {Prefix: []string{"sh", "-c"}, JoinsArguments: true},
 	} {
 		t.Run(name, func(t *testing.T) {
+			g := NewWithT(t)
 			installed, err := installer.Deliver(t.Context(), host, []string{tempHome(t)})
-			if err != nil {
-				t.Fatal(err)
-			}
-			if got := NewStreams(t.Context(), 1).Vantage(Launch(host, installed.Path), nil).Probe(t.Context(), ping); got.Outcome != agent.OK {
-				t.Errorf("got %+v", got)
-			}
-			if err := installer.Remove(t.Context(), host, installed.Home); err != nil {
-				t.Error(err)
-			}
-			if _, err := os.Stat(installed.Path); err == nil {
-				t.Error("the agent is still there")
-			}
+			g.Expect(err).NotTo(HaveOccurred())
+			got := NewStreams(t.Context(), 1).Vantage(Launch(host, installed.Path), nil).Probe(t.Context(), ping)
+			g.Expect(got.Outcome).To(Equal(agent.OK))
+			g.Expect(installer.Remove(t.Context(), host, installed.Home)).To(Succeed())
+			_, err = os.Stat(installed.Path)
+			g.Expect(err).To(HaveOccurred(), "the agent is still there")
 		})
 	}
 }
@@ -53,37 +50,35 @@ func TestTheAgentCompilesFromItsEmbeddedSourceArrivesAndRuns(t *testing.T) {
 func tempHome(t *testing.T) string { return t.TempDir() + "/home" }
 
 func TestOnlyTheRightDigestIsSuccess(t *testing.T) {
+	g := NewWithT(t)
 	_, err := installer.Deliver(t.Context(), damaging{Command{Prefix: []string{"env"}}}, []string{tempHome(t)})
-	if err == nil || !strings.Contains(err.Error(), "damaged") {
-		t.Errorf("got %v", err)
-	}
+	g.Expect(err).To(HaveOccurred())
+	g.Expect(err.Error()).To(ContainSubstring("damaged"))
 }
 
 func TestADeliveryThatStallsEnds(t *testing.T) {
+	g := NewWithT(t)
 	impatient := AgentInstaller{Stall: 20 * time.Millisecond}
 	_, err := impatient.Deliver(t.Context(), Command{Prefix: []string{"sh", "-c", "exec sleep 60"}}, []string{tempHome(t)})
-	if err == nil || !strings.Contains(err.Error(), "no progress") {
-		t.Errorf("got %v", err)
-	}
+	g.Expect(err).To(HaveOccurred())
+	g.Expect(err.Error()).To(ContainSubstring("no progress"))
 }
 
 func TestAPathFromAPodNeverReachesAShell(t *testing.T) {
 	err := installer.Announce(t.Context(), Command{Prefix: []string{"env"}}, Installed{Home: tempHome(t), Path: "C:/a; true"})
-	if err == nil {
-		t.Error("the path was accepted")
-	}
+	NewWithT(t).Expect(err).To(HaveOccurred(), "the path was accepted")
 }
 
 func TestParsePlatform(t *testing.T) {
+	g := NewWithT(t)
 	for uname, want := range map[string]Platform{
 		"Linux x86_64\n": {"linux", "amd64"}, "Linux aarch64": {"linux", "arm64"},
 		"Windows_NT x86_64\r\n": {"windows", "amd64"}, "Windows_NT i686": {"windows", "amd64"},
 	} {
-		if got, err := ParsePlatform(uname); err != nil || got != want {
-			t.Errorf("%q: got %v, %v", uname, got, err)
-		}
+		got, err := ParsePlatform(uname)
+		g.Expect(err).NotTo(HaveOccurred(), uname)
+		g.Expect(got).To(BeIdenticalTo(want), uname)
 	}
-	if _, err := ParsePlatform("SunOS " + runtime.GOARCH); err == nil {
-		t.Error("an unknown system was accepted")
-	}
+	_, err := ParsePlatform("SunOS " + runtime.GOARCH)
+	g.Expect(err).To(HaveOccurred(), "an unknown system was accepted")
 }

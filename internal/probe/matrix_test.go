@@ -4,9 +4,12 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"testing"
+
+	. "github.com/onsi/gomega"
 )
 
 func TestSparsePairsCoverEveryNodeAndClassInLinearSize(t *testing.T) {
+	g := NewWithT(t)
 	random := rand.New(rand.NewPCG(3, 4))
 	generate := func(prefix string) []Member {
 		members := make([]Member, 2+random.IntN(60))
@@ -35,13 +38,10 @@ func TestSparsePairsCoverEveryNodeAndClassInLinearSize(t *testing.T) {
 		for _, pair := range AllPairs(sources, targets) {
 			from, to := byName[pair.From], byName[pair.To]
 			for _, wanted := range []string{"hub for " + from.Name, "to " + to.Name, from.Class + " " + to.Class} {
-				if !covered[wanted] {
-					t.Fatalf("trial %d lacks %s", trial, wanted)
-				}
+				g.Expect(covered[wanted]).To(BeTrue(), "trial %d lacks %s", trial, wanted)
 			}
 		}
-		if limit := 2*max(len(sources), len(targets)) + 2*5*5; len(pairs) > limit {
-			t.Fatalf("trial %d has %d pairs, over %d", trial, len(pairs), limit)
-		}
+		limit := 2*max(len(sources), len(targets)) + 2*5*5
+		g.Expect(len(pairs)).To(BeNumerically("<=", limit))
 	}
 }

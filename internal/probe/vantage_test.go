@@ -11,6 +11,8 @@ import (
 	"testing/synctest"
 	"time"
 
+	. "github.com/onsi/gomega"
+
 	"github.com/hybrid-e2e/hybrid-e2e/internal/agent"
 )
 
@@ -46,10 +48,10 @@ func TestAMisbehavingAgentIsNeverAnOutcomeOfTheNetwork(t *testing.T) {
 	} {
 		t.Run(want, func(t *testing.T) {
 			synctest.Test(t, func(t *testing.T) {
+				g := NewWithT(t)
 				got := NewStreams(t.Context(), 1).Vantage(launch, nil).Probe(t.Context(), agent.Request{Kind: agent.KindPing, Timeout: time.Second})
-				if got.Outcome != agent.CouldNotProbe || !strings.Contains(got.Detail, want) {
-					t.Errorf("got %+v", got)
-				}
+				g.Expect(got.Outcome).To(Equal(agent.CouldNotProbe))
+				g.Expect(got.Detail).To(ContainSubstring(want))
 			})
 		})
 	}
@@ -57,6 +59,7 @@ func TestAMisbehavingAgentIsNeverAnOutcomeOfTheNetwork(t *testing.T) {
 
 func TestACutStreamIsOpenedAgain(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
+		g := NewWithT(t)
 		var launches atomic.Int32
 		vantage := NewStreams(t.Context(), 1).Vantage(func(ctx context.Context, stdin io.Reader, stdout, stderr io.Writer) error {
 			launches.Add(1)
@@ -66,9 +69,9 @@ func TestACutStreamIsOpenedAgain(t *testing.T) {
 		}, nil)
 		// Heartbeats keep the stream through the first idle spell, and it is cut in the second.
 		for _, wantLaunches := range []int32{1, 1, 2} {
-			if got := vantage.Probe(t.Context(), ping); got.Outcome != agent.OK || launches.Load() != wantLaunches {
-				t.Fatalf("got %+v after %d launches", got, launches.Load())
-			}
+			got := vantage.Probe(t.Context(), ping)
+			g.Expect(got.Outcome).To(Equal(agent.OK))
+			g.Expect(launches.Load()).To(Equal(wantLaunches))
 			time.Sleep(41 * time.Second)
 		}
 	})
@@ -76,6 +79,7 @@ func TestACutStreamIsOpenedAgain(t *testing.T) {
 
 func TestTheFleetBoundsOpenStreams(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
+		g := NewWithT(t)
 		const bound = 3
 		limits := NewStreams(t.Context(), bound)
 		var mu sync.Mutex
@@ -90,9 +94,7 @@ func TestTheFleetBoundsOpenStreams(t *testing.T) {
 				}
 			}
 			mu.Unlock()
-			if open > bound {
-				t.Errorf("%d streams are open", open)
-			}
+			g.Expect(open).To(BeNumerically("<=", bound), "%+v", open)
 			return InProcess(ctx, stdin, stdout, stderr)
 		}
 		var probing sync.WaitGroup
@@ -100,9 +102,8 @@ func TestTheFleetBoundsOpenStreams(t *testing.T) {
 			vantage := limits.Vantage(launch, nil)
 			for range 3 {
 				probing.Go(func() {
-					if got := vantage.Probe(t.Context(), ping); got.Outcome != agent.OK {
-						t.Errorf("got %+v", got)
-					}
+					got := vantage.Probe(t.Context(), ping)
+					g.Expect(got.Outcome).To(Equal(agent.OK))
 				})
 			}
 		}
@@ -118,22 +119,17 @@ func TestAWindowsNodeStaysWithinItsBudget(t *testing.T) {
 			// A kind that the agent does not know is charged like any other, and opens no socket.
 			vantage.Probe(t.Context(), agent.Request{Kind: "none"})
 		}
-		if took := time.Since(started).Round(time.Second); took != 10*time.Second {
-			t.Errorf("took %s on the fake clock", took)
-		}
+		NewWithT(t).Expect(time.Since(started).Round(time.Second)).To(BeEquivalentTo(10 * time.Second))
 	})
 }
 
 func FuzzStreamRead(f *testing.F) {
 	f.Add(hello + "{\"id\":1,\"outcome\":\"ok\"}\n{}\n")
 	f.Fuzz(func(t *testing.T, output string) {
+		g := NewWithT(t)
 		waiting := make(chan agent.Response, 1)
 		s := &stream{ctx: t.Context(), ready: make(chan struct{}), pending: map[uint64]chan agent.Response{1: waiting}}
-		if err := s.read(strings.NewReader(output)); err == nil {
-			t.Error("the end of a stream is always an error")
-		}
-		if len(waiting) == 1 && !(<-waiting).Outcome.Known() {
-			t.Error("an unknown outcome got through")
-		}
+		g.Expect(s.read(strings.NewReader(output))).To(HaveOccurred(), "the end of a stream is always an error")
+		g.Expect(len(waiting) == 1 && !(<-waiting).Outcome.Known()).To(BeFalse(), "an unknown outcome got through")
 	})
 }

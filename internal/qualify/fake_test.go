@@ -6,6 +6,8 @@ import (
 	"io"
 	"testing"
 
+	. "github.com/onsi/gomega"
+
 	"github.com/hybrid-e2e/hybrid-e2e/reports"
 	"github.com/hybrid-e2e/hybrid-e2e/reports/result"
 )
@@ -23,9 +25,7 @@ func newBench(t *testing.T, matrix Matrix) *bench {
 	t.Helper()
 	matrix.CNI = "calico"
 	cells, err := matrix.Cells()
-	if err != nil {
-		t.Fatal(err)
-	}
+	NewWithT(t).Expect(err).NotTo(HaveOccurred())
 	b := &bench{alter: func(*result.Report) {}}
 	b.Options = Options{Provider: "azure", ClusterName: "qualify-0", Cells: cells, Dir: t.TempDir(), Progress: io.Discard, Test: b.test}
 	b.Up = func(_ context.Context, cell Cell) (*Cluster, error) {
@@ -71,8 +71,6 @@ func (b *bench) run(t *testing.T) *Qualification {
 	t.Helper()
 	b.calls = nil
 	outcome, err := Run(t.Context(), b.Options)
-	if err != nil {
-		t.Fatal(err)
-	}
+	NewWithT(t).Expect(err).NotTo(HaveOccurred())
 	return outcome
 }

@@ -4,6 +4,8 @@ import (
 	"strings"
 	"testing"
 
+	. "github.com/onsi/gomega"
+
 	"github.com/hybrid-e2e/hybrid-e2e/internal/exit"
 	"github.com/hybrid-e2e/hybrid-e2e/reports/result"
 )
@@ -13,6 +15,7 @@ func lackPolicies(r *result.Report) {
 }
 
 func TestWhatKeepsACellFromQualifying(t *testing.T) {
+	g := NewWithT(t)
 	for reason, test := range map[string]struct {
 		alter  func(*result.Report)
 		status int
@@ -35,23 +38,23 @@ func TestWhatKeepsACellFromQualifying(t *testing.T) {
 		b := newBench(t, Matrix{Versions: []string{"v2"}, Kubernetes: []string{"v1.36.1"}, Windows: []string{"2022"}})
 		b.alter = test.alter
 		outcome := b.run(t)
-		if got := strings.Join(outcome.Cells[0].Reasons, "; "); outcome.Qualified || !strings.Contains(got, reason) {
-			t.Errorf("want the reason %q, got %q", reason, got)
-		}
-		if outcome.ExitStatus(false) != test.status || outcome.ExitStatus(true) == exit.OK {
-			t.Errorf("%s: the status is %d, and %d if strict", reason, outcome.ExitStatus(false), outcome.ExitStatus(true))
-		}
+		got := strings.Join(outcome.Cells[0].Reasons, "; ")
+		g.Expect(outcome.Qualified).To(BeFalse(), "want the reason %q, got %q", reason, got)
+		g.Expect(got).To(ContainSubstring(reason))
+		g.Expect(outcome.ExitStatus(false)).To(Equal(test.status), reason)
+		g.Expect(outcome.ExitStatus(true)).NotTo(Equal(exit.OK), reason)
 	}
 }
 
 func TestPassingCellsQualifyAndAreComparedWithinTheirWindowsVersion(t *testing.T) {
+	g := NewWithT(t)
 	outcome := newBench(t, Matrix{Versions: []string{"v1", "v2"}, Windows: []string{"2022", "2025"}}).run(t)
 	if !outcome.Qualified || outcome.ExitStatus(true) != exit.OK {
 		t.Errorf("not qualified: %v", outcome.remarks())
 	}
-	if third, fourth := outcome.Cells[2], outcome.Cells[3]; third.Comparison != nil || fourth.ComparedWith != "calico-v1_windows-2025" {
-		t.Errorf("they were compared with %q and %q", third.ComparedWith, fourth.ComparedWith)
-	}
+	third, fourth := outcome.Cells[2], outcome.Cells[3]
+	g.Expect(third.Comparison).To(BeNil())
+	g.Expect(fourth.ComparedWith).To(Equal("calico-v1_windows-2025"))
 }
 
 func TestAWindowsUpdateBetweenCellsDisqualifiesBoth(t *testing.T) {
@@ -67,12 +70,14 @@ func TestAWindowsUpdateBetweenCellsDisqualifiesBoth(t *testing.T) {
 func TestADeclaredLackIsExcusedAndShown(t *testing.T) {
 	b := newBench(t, Matrix{Versions: []string{"v2"}})
 	b.alter, b.NotApplicable = lackPolicies, []string{"policy"}
-	if outcome := b.run(t); !outcome.Qualified || strings.Join(outcome.remarks(), "") != "Declared not applicable: policy." {
+	outcome := b.run(t)
+	if !outcome.Qualified || strings.Join(outcome.remarks(), "") != "Declared not applicable: policy." {
 		t.Errorf("got %v", outcome.remarks())
 	}
 }
 
 func TestBadMatrices(t *testing.T) {
+	g := NewWithT(t)
 	for want, matrix := range map[string]Matrix{
 		"no version":       {},
 		"twice":            {Versions: []string{"v1", "1"}},
@@ -81,8 +86,8 @@ func TestBadMatrices(t *testing.T) {
 		"limit":            {Versions: make([]string, 11), Kubernetes: make([]string, 10)},
 	} {
 		matrix.CNI = "calico"
-		if _, err := matrix.Cells(); err == nil || !strings.Contains(err.Error(), want) {
-			t.Errorf("want %q, got %v", want, err)
-		}
+		_, err := matrix.Cells()
+		g.Expect(err).To(HaveOccurred())
+		g.Expect(err.Error()).To(ContainSubstring(want))
 	}
 }

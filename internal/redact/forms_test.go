@@ -9,6 +9,7 @@ import (
 )
 
 func TestSecretsAsToolsSpellThem(t *testing.T) {
+	g := NewWithT(t)
 	const secret, before, after = "Zq7x41kPm", "Failed to create pod sandbox: ", ": access denied"
 	for _, form := range []string{
 		`https://§@git.example/x.git`, `https://me:a/§@git.example/x.git`, `https://me:a@§@git.example`, `https://me@corp:§@git.example`,
@@ -35,12 +36,11 @@ func TestSecretsAsToolsSpellThem(t *testing.T) {
 	} {
 		line := before + strings.ReplaceAll(form, "§", secret) + " " + after
 		got := Text(line)
-		if strings.Contains(got, secret) || strings.Contains(got, "0a0a") || !strings.HasPrefix(got, before) || !strings.HasSuffix(got, after) {
-			t.Errorf("%s\n gave %s", form, got)
-		}
-		if again := Text(got); again != got {
-			t.Errorf("%s\n changed again, to %s", got, again)
-		}
+		g.Expect(got).NotTo(ContainSubstring(secret), form)
+		g.Expect(got).NotTo(ContainSubstring("0a0a"), form)
+		g.Expect(got).To(HavePrefix(before), form)
+		g.Expect(got).To(HaveSuffix(after), form)
+		g.Expect(Text(got)).To(Equal(got), got)
 	}
 }
 
@@ -53,9 +53,7 @@ func TestWhatOnlyLooksLikeASecretIsKept(t *testing.T) {
 		"- name: NODE_IP\n  value: 10.0.0.4\n- name: TOKEN_FILE\n  value: /run/token",
 		`sandbox 3f1c9a7be2d44c0f8a6b5e9d1c2f3a4b5c6d7e8f9a0b1c2d3e4f5a6b7c8d9e0f of kube-flannel-ds-windows-amd64-x7k2p`,
 	} {
-		if got := Text(line); got != line {
-			t.Errorf("%s\n gave %s", line, got)
-		}
+		NewWithT(t).Expect(Text(line)).To(Equal(line), line)
 	}
 }
 

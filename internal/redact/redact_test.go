@@ -6,11 +6,13 @@ import (
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
+	. "github.com/onsi/gomega"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 )
 
 func TestTextMasksSecrets(t *testing.T) {
+	g := NewWithT(t)
 	for text, want := range map[string]string{
 		`login password=hunter2 user=bob`:                       `login password=[redacted] user=bob`,
 		`DB_PASSWORD: hunter`:                                   `DB_PASSWORD: [redacted]`,
@@ -31,12 +33,8 @@ func TestTextMasksSecrets(t *testing.T) {
 		"client-key-data: aHVudGVy":                             "client-key-data: [redacted]",
 		"a\n-----BEGIN EC PRIVATE KEY-----\nAAAA\nBBBB, cut of": "a\n[redacted]",
 	} {
-		if got := Text(text); got != want {
-			t.Errorf("Text(%q)\n got %q\nwant %q", text, got, want)
-		}
-		if again := Text(want); again != want {
-			t.Errorf("a second pass changed %q to %q", want, again)
-		}
+		g.Expect(Text(text)).To(Equal(want))
+		g.Expect(Text(want)).To(Equal(want))
 	}
 }
 
@@ -50,13 +48,12 @@ func TestTextKeepsTheSenseOfErrors(t *testing.T) {
 		`pull access denied: server message: insufficient_scope: authorization failed`,
 		`failed to pull "registry.example/app@sha256:0123"`,
 	} {
-		if got := Text(text); got != text {
-			t.Errorf("Text(%q) = %q", text, got)
-		}
+		NewWithT(t).Expect(Text(text)).To(Equal(text))
 	}
 }
 
 func TestObjectKeepsOnlyWhatBearsOnTheNetwork(t *testing.T) {
+	g := NewWithT(t)
 	type snapshot struct {
 		Pod       corev1.Pod
 		ConfigMap corev1.ConfigMap
@@ -88,28 +85,18 @@ func TestObjectKeepsOnlyWhatBearsOnTheNetwork(t *testing.T) {
 		Event: corev1.Event{Message: "could not log in with planted-9"},
 	}
 	redacted, err := Object(original)
-	if err != nil {
-		t.Fatal(err)
-	}
+	g.Expect(err).NotTo(HaveOccurred())
 	encoded, err := json.Marshal(redacted)
-	if err != nil {
-		t.Fatal(err)
-	}
-	if text := string(encoded); strings.Contains(text, "planted") || strings.Contains(text, "blob") {
-		t.Errorf("a secret is left in %s", text)
-	}
+	g.Expect(err).NotTo(HaveOccurred())
+	text := string(encoded)
+	g.Expect(text).NotTo(ContainSubstring("planted"))
+	g.Expect(text).NotTo(ContainSubstring("blob"))
 	for _, kept := range []string{`--cni\",\"calico`, `RKE2_CNI\":\"flannel`, "192.0.2.7", "--enable-dsr=true", "vxlan0", "4096", "GREETING"} {
-		if !strings.Contains(string(encoded), kept) {
-			t.Errorf("%s is gone from %s", kept, encoded)
-		}
+		g.Expect(string(encoded)).To(ContainSubstring(kept), kept)
 	}
-	if original.ConfigMap.Data["other"] != "planted-11" {
-		t.Error("the original was changed")
-	}
+	g.Expect(original.ConfigMap.Data["other"]).To(Equal("planted-11"), "the original was changed")
 	again, err := Object(redacted)
-	if diff := cmp.Diff(redacted, again); err != nil || diff != "" {
-		t.Errorf("a second pass gave %v\n%s", err, diff)
-	}
+	g.Expect(again).To(BeComparableTo(redacted))
 }
 
 func TestListNoticesEveryKindOfEdit(t *testing.T) {
@@ -126,20 +113,19 @@ func TestListNoticesEveryKindOfEdit(t *testing.T) {
 		"an earlier secret": {Status: corev1.PodStatus{Message: "refused planted-earlier"}},
 	} {
 		t.Run(name, func(t *testing.T) {
+			g := NewWithT(t)
 			if _, err := Object(map[string]string{"token": "planted-earlier"}); err != nil {
 				t.Fatal(err)
 			}
 			pods := append(make([]corev1.Pod, 450), *pod.DeepCopy())
 			redacted, err := List(pods)
-			if err != nil || len(redacted) != len(pods) || strings.Contains(redacted[450].String(), "planted") {
-				t.Fatalf("got %d pods, %v; the last is not redacted, or is lost", len(redacted), err)
-			}
-			if !cmp.Equal(pods[450], pod) {
-				t.Error("the original was changed")
-			}
-			if again, err := List(redacted); err != nil || &again[0] != &redacted[0] {
-				t.Errorf("a clean list was copied, or gave %v", err)
-			}
+			g.Expect(err).NotTo(HaveOccurred())
+			g.Expect(redacted).To(HaveLen(len(pods)))
+			g.Expect(redacted[450].String()).NotTo(ContainSubstring("planted"))
+			g.Expect(cmp.Equal(pods[450], pod)).To(BeTrue(), "the original was changed")
+			again, err := List(redacted)
+			g.Expect(err).NotTo(HaveOccurred())
+			g.Expect(&again[0]).To(BeIdenticalTo(&redacted[0]))
 		})
 	}
 }
@@ -147,8 +133,7 @@ func TestListNoticesEveryKindOfEdit(t *testing.T) {
 func FuzzText(f *testing.F) {
 	f.Add(`{"token": "a", --secret b}`)
 	f.Fuzz(func(t *testing.T, context string) {
-		if got := Text(context + "\n\npassword=planted-value\n"); strings.Contains(got, "password=planted-value\n") && !strings.Contains(context, "planted") {
-			t.Errorf("after %q the password is left in %q", context, got)
-		}
+		got := Text(context + "\n\npassword=planted-value\n")
+		NewWithT(t).Expect(strings.Contains(got, "password=planted-value\n") && !strings.Contains(context, "planted")).To(BeFalse(), "after %q the password is left in %q", context, got)
 	})
 }

@@ -5,11 +5,14 @@ import (
 	"errors"
 	"testing"
 	"time"
+
+	. "github.com/onsi/gomega"
 )
 
 var errRefused = errors.New("refused")
 
 func TestUntilStopsAtSuccessOrAPermanentError(t *testing.T) {
+	g := NewWithT(t)
 	for _, final := range []error{nil, errRefused} {
 		calls := 0
 		err := Until(t.Context(), 0, func() error {
@@ -18,13 +21,13 @@ func TestUntilStopsAtSuccessOrAPermanentError(t *testing.T) {
 			}
 			return Permanent(final)
 		})
-		if !errors.Is(err, final) || calls != 3 {
-			t.Errorf("got %v after %d calls, want %v after 3", err, calls, final)
-		}
+		g.Expect(errors.Is(err, final)).To(BeTrue())
+		g.Expect(calls).To(Equal(3))
 	}
 }
 
 func TestUntilKeepsTheReasonWhenAnAttemptIsCutShort(t *testing.T) {
+	g := NewWithT(t)
 	ctx, cancel := context.WithCancel(t.Context())
 	defer cancel()
 	calls := 0
@@ -35,7 +38,6 @@ func TestUntilKeepsTheReasonWhenAnAttemptIsCutShort(t *testing.T) {
 		cancel()
 		return ctx.Err()
 	})
-	if !errors.Is(err, errRefused) || !errors.Is(err, context.Canceled) {
-		t.Errorf("got %v, want both the refusal and the cancellation", err)
-	}
+	g.Expect(err).To(MatchError(errRefused))
+	g.Expect(err).To(MatchError(context.Canceled))
 }

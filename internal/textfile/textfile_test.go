@@ -2,7 +2,6 @@ package textfile
 
 import (
 	"bytes"
-	"errors"
 	"io"
 	"math/rand"
 	"os"
@@ -12,6 +11,7 @@ import (
 	"testing/iotest"
 	"unicode/utf8"
 
+	. "github.com/onsi/gomega"
 	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/charmap"
 	"golang.org/x/text/encoding/unicode"
@@ -33,9 +33,7 @@ func TestEveryWayOfSavingReadsAlike(t *testing.T) {
 	for name, enc := range encodings {
 		for _, lineEnd := range []string{"\n", "\r\n", "\r\r\n"} {
 			saved, err := enc.NewEncoder().String(strings.ReplaceAll(want, "\n", lineEnd))
-			if err != nil {
-				t.Fatal(err)
-			}
+			NewWithT(t).Expect(err).NotTo(HaveOccurred())
 			for _, r := range []io.Reader{strings.NewReader(saved), iotest.OneByteReader(strings.NewReader(saved))} {
 				if got, err := ReadAll(r, 1<<20); err != nil || string(got) != want {
 					t.Errorf("%s with %q: got %.40q, %v", name, lineEnd, got, err)
@@ -46,6 +44,7 @@ func TestEveryWayOfSavingReadsAlike(t *testing.T) {
 }
 
 func TestDamagedLogsAreStillText(t *testing.T) {
+	g := NewWithT(t)
 	for saved, want := range map[string]string{
 		"":                                 "",
 		"one\rtwo\r":                       "one\ntwo\n",
@@ -53,9 +52,9 @@ func TestDamagedLogsAreStillText(t *testing.T) {
 		"a first line\nh\x00i\x00\r\x00\n": "a first line\nhi\n",
 		"\x1b[31mred\x1b[0m":               "\x1b[31mred\x1b[0m",
 	} {
-		if got, err := ReadAll(strings.NewReader(saved), 100); err != nil || string(got) != want {
-			t.Errorf("%q: got %q, %v; want %q", saved, got, err, want)
-		}
+		got, err := ReadAll(strings.NewReader(saved), 100)
+		g.Expect(err).NotTo(HaveOccurred(), saved)
+		g.Expect(string(got)).To(Equal(want), saved)
 	}
 }
 
@@ -68,29 +67,25 @@ func TestBinaryIsRefused(t *testing.T) {
 		"zeros":             strings.Repeat("\x00", 100),
 		"PNG":               "\x89PNG\r\n\x1a\n\x00\x00\x00\rIHDR\x00\x00\x00\x01",
 	} {
-		if _, err := ReadAll(strings.NewReader(data), 1<<20); !errors.Is(err, ErrBinary) {
-			t.Errorf("%s: got %v", name, err)
-		}
+		_, err := ReadAll(strings.NewReader(data), 1<<20)
+		NewWithT(t).Expect(err).To(MatchError(ErrBinary), name)
 	}
 }
 
 func TestReadNamesTheFileAndTheLimit(t *testing.T) {
+	g := NewWithT(t)
 	path := filepath.Join(t.TempDir(), "big.txt")
-	if err := os.WriteFile(path, bytes.Repeat([]byte("x"), 2048), 0o600); err != nil {
-		t.Fatal(err)
-	}
-	if _, err := Read(path, 2048); err != nil {
-		t.Errorf("a file at the limit: %v", err)
-	}
-	if _, err := Read(path, 1024); !errors.Is(err, ErrTooLarge) || !strings.Contains(err.Error(), "big.txt: it is larger than the limit of 1 KiB") {
-		t.Errorf("a file past the limit: %v", err)
-	}
-	if _, err := ReadAll(strings.NewReader("12345"), 4); !errors.Is(err, ErrTooLarge) {
-		t.Errorf("a stream past the limit: %v", err)
-	}
-	if _, err := Read(filepath.Dir(path), 1<<20); err == nil || !strings.Contains(err.Error(), "folder") {
-		t.Errorf("a folder: %v", err)
-	}
+	g.Expect(os.WriteFile(path, bytes.Repeat([]byte("x"), 2048), 0o600)).To(Succeed())
+	_, err := Read(path, 2048)
+	g.Expect(err).NotTo(HaveOccurred(), "a file at the limit: %v", err)
+	_, err = Read(path, 1024)
+	g.Expect(err).To(MatchError(ErrTooLarge))
+	g.Expect(err.Error()).To(ContainSubstring("big.txt: it is larger than the limit of 1 KiB"))
+	_, err = ReadAll(strings.NewReader("12345"), 4)
+	g.Expect(err).To(MatchError(ErrTooLarge), "a stream past the limit: %v", err)
+	_, err = Read(filepath.Dir(path), 1<<20)
+	g.Expect(err).To(HaveOccurred())
+	g.Expect(err.Error()).To(ContainSubstring("folder"))
 }
 
 func FuzzReadAll(f *testing.F) {
@@ -98,8 +93,6 @@ func FuzzReadAll(f *testing.F) {
 	f.Add([]byte("\xef\xbb\xbfa\r\r\nb\xe9"))
 	f.Fuzz(func(t *testing.T, data []byte) {
 		text, err := ReadAll(bytes.NewReader(data), 1<<20)
-		if err == nil && (!utf8.Valid(text) || bytes.ContainsAny(text, "\r\x00")) {
-			t.Errorf("%q was read as %q", data, text)
-		}
+		NewWithT(t).Expect(err == nil && (!utf8.Valid(text) || bytes.ContainsAny(text, "\r\x00"))).To(BeFalse(), "%q was read as %q", data, text)
 	})
 }

@@ -1,10 +1,11 @@
 package compare
 
 import (
-	"errors"
 	"io"
 	"strings"
 	"testing"
+
+	. "github.com/onsi/gomega"
 
 	"github.com/hybrid-e2e/hybrid-e2e/reports/internal/sample"
 	"github.com/hybrid-e2e/hybrid-e2e/reports/result"
@@ -13,13 +14,12 @@ import (
 func compared(t *testing.T, before, after *result.Report) *Comparison {
 	t.Helper()
 	comparison, err := Reports(before, after)
-	if err != nil {
-		t.Fatal(err)
-	}
+	NewWithT(t).Expect(err).NotTo(HaveOccurred())
 	return comparison
 }
 
 func TestEveryChangeOfState(t *testing.T) {
+	g := NewWithT(t)
 	const absent = ""
 	reportWith := func(state result.State) *result.Report {
 		report := &result.Report{Specs: []result.Spec{{Name: "shared", State: result.Passed}}}
@@ -55,21 +55,21 @@ func TestEveryChangeOfState(t *testing.T) {
 		if len(comparison.Changes) > 0 {
 			kind = comparison.Changes[0].Kind
 		}
-		if kind != test.kind || comparison.Regressed != test.regressed {
-			t.Errorf("%+v: got %q, regressed %v", test, kind, comparison.Regressed)
-		}
+		g.Expect(kind).To(Equal(test.kind), "%+v", test)
+		g.Expect(comparison.Regressed).To(Equal(test.regressed), "%+v", test)
 	}
 }
 
 func TestAFailureThatSpreadsIsARegression(t *testing.T) {
+	g := NewWithT(t)
 	before, after := sample.Cut(2, "timeout"), sample.Cut(2, "timeout")
-	if comparison := compared(t, before, after); comparison.Regressed || len(comparison.NewFindings) > 0 {
-		t.Errorf("the same failure gave %+v", comparison)
-	}
+	comparison := compared(t, before, after)
+	g.Expect(comparison.Regressed).To(BeFalse(), "the same failure gave %+v", comparison)
+	g.Expect(comparison.NewFindings).To(BeEmpty())
 	after.Specs[3].Paths[1].Outcome = result.Refused
-	if change := compared(t, before, after).Changes[0]; change.Kind != FailingMore || strings.Join(change.Paths, "") != "linux-1 -> windows-2: refused" {
-		t.Errorf("got %+v", change)
-	}
+	change := compared(t, before, after).Changes[0]
+	g.Expect(change.Kind).To(Equal(FailingMore))
+	g.Expect(strings.Join(change.Paths, "")).To(Equal("linux-1 -> windows-2: refused"))
 }
 
 func TestSlowdownsBeyondNoise(t *testing.T) {
@@ -97,13 +97,12 @@ func TestSlowdownsBeyondNoise(t *testing.T) {
 		if comparison.Regressed {
 			got = comparison.Changes[0].Detail
 		}
-		if got != test.want {
-			t.Errorf("%s: got %q, want %q", name, got, test.want)
-		}
+		NewWithT(t).Expect(got).To(Equal(test.want), name)
 	}
 }
 
 func TestANodesOnlyPathIsNotTakenForTheNode(t *testing.T) {
+	g := NewWithT(t)
 	taking := func(first, second float64) result.Spec {
 		return result.Spec{Stage: result.StagePod, Paths: []result.Path{
 			{From: "windows-1", To: "windows-1", Outcome: result.OK, FirstSuccessSeconds: &first},
@@ -111,37 +110,29 @@ func TestANodesOnlyPathIsNotTakenForTheNode(t *testing.T) {
 		}}
 	}
 	for _, one := range []result.Spec{taking(30, 1), taking(1, 30)} {
-		if got := slowdown(taking(1, 1), one); got != "" {
-			t.Errorf("one slow probe gave %q", got)
-		}
+		g.Expect(slowdown(taking(1, 1), one)).To(BeEmpty())
 	}
-	if got := slowdown(taking(1, 1), taking(30, 30)); got != "time to first success rose from 1.0s to 30.0s" {
-		t.Errorf("two slow probes gave %q", got)
-	}
+	g.Expect(slowdown(taking(1, 1), taking(30, 30))).To(Equal("time to first success rose from 1.0s to 30.0s"))
 }
 
 func TestReportsThatShareNoSpecAreRefused(t *testing.T) {
 	other := &result.Report{Specs: []result.Spec{{Name: "other", State: result.Passed}}}
 	for _, before := range []*result.Report{other, {}} {
-		if _, err := Reports(before, sample.Healthy(1)); !errors.Is(err, ErrNothingShared) {
-			t.Errorf("got %v", err)
-		}
+		_, err := Reports(before, sample.Healthy(1))
+		NewWithT(t).Expect(err).To(MatchError(ErrNothingShared))
 	}
 }
 
 func TestEveryFormatNamesTheRegression(t *testing.T) {
+	g := NewWithT(t)
 	after := sample.Cut(2, "i/o timeout")
 	after.Cluster.CNI.Version, after.Notice = "v0.28.11", result.StandInNotice
 	comparison := compared(t, sample.Healthy(2), after)
 	for _, write := range []func(io.Writer) error{comparison.WriteText, comparison.WriteJSON, comparison.WriteMarkdown} {
 		var out strings.Builder
-		if err := write(&out); err != nil {
-			t.Fatal(err)
-		}
+		g.Expect(write(&out)).To(Succeed())
 		for _, want := range []string{"node-isolated", "tcp from linux to windows", "no answer: i/o timeout", "flannel v0.28.4", "flannel v0.28.11", "stand-ins"} {
-			if !strings.Contains(out.String(), want) {
-				t.Errorf("%q is not in:\n%s", want, &out)
-			}
+			g.Expect(out.String()).To(ContainSubstring(want), want)
 		}
 	}
 }

@@ -5,6 +5,8 @@ import (
 	"slices"
 	"testing"
 
+	. "github.com/onsi/gomega"
+
 	"github.com/hybrid-e2e/hybrid-e2e/reports/result"
 )
 
@@ -32,6 +34,7 @@ func failingRounds(failed int) *result.Report {
 }
 
 func TestLostCoverageAndWorseRatesAreRegressions(t *testing.T) {
+	g := NewWithT(t)
 	const ok, broken, untested = result.OK, result.Timeout, result.PathSkipped
 	for name, c := range map[string]struct {
 		before, after *result.Report
@@ -47,9 +50,8 @@ func TestLostCoverageAndWorseRatesAreRegressions(t *testing.T) {
 		"a cure, with new names":      {nightly("a", ok, broken), nightly("b", ok, ok), Fixed},
 	} {
 		got := compared(t, c.before, c.after)
-		if got.Changes[0].Kind != c.want || got.Regressed != (c.want == FailingMore || c.want == LessCovered) {
-			t.Errorf("%s: got %+v", name, got)
-		}
+		g.Expect(got.Changes[0].Kind).To(Equal(c.want), name)
+		g.Expect(got.Regressed).To(Equal((c.want == FailingMore || c.want == LessCovered)), "%s: got %+v", name, got)
 	}
 }
 

@@ -3,10 +3,11 @@ package result
 import (
 	"testing"
 
-	"github.com/google/go-cmp/cmp"
+	. "github.com/onsi/gomega"
 )
 
 func TestMergeRoundsKeepsTheFailingRoundAndCountsRates(t *testing.T) {
+	g := NewWithT(t)
 	round := func(state State, message string, toB Outcome) []Spec {
 		return []Spec{{Name: "tcp", State: state, Message: message, Paths: []Path{
 			{From: Outside, To: "a", Outcome: OK},
@@ -25,12 +26,8 @@ func TestMergeRoundsKeepsTheFailingRoundAndCountsRates(t *testing.T) {
 
 	want := round(Failed, "first", Timeout)
 	want[0].Rounds = &Rounds{Rate: Rate{4, 2, 50}, Shown: 2, Nodes: []NodeRate{{"b", Rate{4, 2, 50}}, {"a", Rate{8, 2, 25}}}}
-	if diff := cmp.Diff(want, merged); diff != "" {
-		t.Error(diff)
-	}
-	if rounds[1][0].Rounds != nil {
-		t.Error("the input was changed")
-	}
+	g.Expect(merged).To(BeComparableTo(want))
+	g.Expect(rounds[1][0].Rounds).To(BeNil(), "the input was changed")
 }
 
 func TestMergeRoundsPrefersARealFailureAndIgnoresAnInterruptedRound(t *testing.T) {
@@ -44,8 +41,6 @@ func TestMergeRoundsPrefersARealFailureAndIgnoresAnInterruptedRound(t *testing.T
 		"lack before an interrupt":      {[]Spec{{State: Skipped, SkipKind: SkipLacking}, interrupted}, VerdictPartial},
 	} {
 		merged := MergeRounds([][]Spec{test.rounds[:1], test.rounds[1:]}, nil)
-		if got := VerdictOf(merged); got != test.want {
-			t.Errorf("%s: the verdict is %s, want %s", name, got, test.want)
-		}
+		NewWithT(t).Expect(VerdictOf(merged)).To(Equal(test.want), name)
 	}
 }

@@ -39,6 +39,7 @@ func monitorLog(words string) string {
 }
 
 func TestAMonitorsLogGivesTheLongestOutage(t *testing.T) {
+	g := NewWithT(t)
 	for words, want := range map[string]string{
 		"- -":                     "up=true 0s cut=false",
 		"down up down - - up":     "up=true 3s cut=false",
@@ -48,21 +49,19 @@ func TestAMonitorsLogGivesTheLongestOutage(t *testing.T) {
 		"down up down - - - - - ": "up=false 1s cut=false",
 	} {
 		h := replay(readChanges(monitorLog(words)), "a", history{up: true, flowing: true})
-		if got := fmt.Sprintf("up=%t %s cut=%t", h.up, h.longest, h.cut || h.stalled); got != want {
-			t.Errorf("%s: got %s, want %s", words, got, want)
-		}
+		g.Expect(fmt.Sprintf("up=%t %s cut=%t", h.up, h.longest, h.cut || h.stalled)).To(Equal(want), words)
 	}
-	if h := replay(readChanges(monitorLog("down up")), "a", history{downSince: time.Unix(90, 0)}); h.longest != 11*time.Second {
-		t.Errorf("a monitor that was restarted shows an outage of %s", h.longest)
-	}
+	h := replay(readChanges(monitorLog("down up")), "a", history{downSince: time.Unix(90, 0)})
+	g.Expect(h.longest).To(BeEquivalentTo(11*time.Second), "a monitor that was restarted shows an outage of %s", h.longest)
 }
 
 func FuzzReadChanges(f *testing.F) {
 	f.Add(monitorLog("down up held stalled cut"))
 	f.Fuzz(func(t *testing.T, log string) {
-		if h := replay(readChanges(log), "a", history{}); h.longest < 0 || h.up && !h.downSince.IsZero() {
-			t.Errorf("got %+v", h)
-		}
+		g := NewWithT(t)
+		h := replay(readChanges(log), "a", history{})
+		g.Expect(h.longest).To(BeNumerically(">=", 0))
+		g.Expect(h.up && !h.downSince.IsZero()).To(BeFalse(), "got %+v", h)
 	})
 }
 
@@ -77,6 +76,7 @@ func agentPod(name, ownerKind, owner string, ready corev1.ConditionStatus) corev
 }
 
 func TestOnlyTheAgentsOwnDaemonSetPodsAreDeleted(t *testing.T) {
+	g := NewWithT(t)
 	pods := []corev1.Pod{
 		agentPod("kube-proxy-windows-a", "DaemonSet", "kube-proxy-windows", "True"), agentPod("kube-proxy-static", "Node", "n", "True"),
 		agentPod("calico-node-b", "DaemonSet", "calico-node", "True"), agentPod("calico-typha-c", "ReplicaSet", "typha", "True"),
@@ -87,20 +87,18 @@ func TestOnlyTheAgentsOwnDaemonSetPodsAreDeleted(t *testing.T) {
 	offTheHost.Spec.HostNetwork = false
 	pods = append(pods, agentPod("canal-server-g", "DaemonSet", "canal-server", "True"), offTheHost, otherImage)
 	for want, agent := range map[string]nodeAgent{"kube-proxy-windows-a": kubeProxy, "calico-node-b": cniAgent} {
-		if got := agent.among(slices.Clone(pods)); len(got) != 1 || got[0].Name != want {
-			t.Errorf("%s: got %v", agent.name, got)
-		}
+		got := agent.among(slices.Clone(pods))
+		g.Expect(got).To(HaveLen(1), agent.name)
+		g.Expect(got[0].Name).To(Equal(want), agent.name)
 	}
 	old := pods[2:3:3]
-	if unreplaced(old, old) == "" || unreplaced(old, []corev1.Pod{agentPod("calico-node-e", "DaemonSet", "calico-node", "False")}) == "" {
-		t.Error("the old pod, or one that is not ready, counts as a replacement")
-	}
-	if missing := unreplaced(old, []corev1.Pod{agentPod("calico-node-e", "DaemonSet", "calico-node", "True")}); missing != "" {
-		t.Errorf("%s is still awaited", missing)
-	}
+	g.Expect(unreplaced(old, old)).NotTo(BeEmpty())
+	g.Expect(unreplaced(old, []corev1.Pod{agentPod("calico-node-e", "DaemonSet", "calico-node", "False")})).NotTo(BeEmpty())
+	g.Expect(unreplaced(old, []corev1.Pod{agentPod("calico-node-e", "DaemonSet", "calico-node", "True")})).To(BeEmpty())
 }
 
 func TestALargeClusterHasFewVictimsAndWatchers(t *testing.T) {
+	g := NewWithT(t)
 	var nodes []*corev1.Node
 	for i := range 600 {
 		labels := map[string]string{corev1.LabelOSStable: "linux"}
@@ -116,21 +114,22 @@ func TestALargeClusterHasFewVictimsAndWatchers(t *testing.T) {
 	}
 	run := &T{Env: &Env{Set: &fixtures.Set{Layout: fixtures.NewLayout(nodes, cluster.Scope{}, 0)}, Disruption: &Disruption{}}}
 	linux, windows := targetNodes(run.Env, result.Linux), targetNodes(run.Env, result.Windows)
-	if len(linux) != 1 || linux[0].Name != "n200" || len(windows) != 2 || windows[0].Build == windows[1].Build {
-		t.Fatalf("the victims are %v and %v", linux, windows)
-	}
-	if watched := watchedNodes(run, linux[0]); len(watched) != 13 || !slices.Contains(watched, linux[0]) {
+	g.Expect(linux).To(HaveLen(1))
+	g.Expect(linux[0].Name).To(Equal("n200"))
+	g.Expect(windows).To(HaveLen(2))
+	g.Expect(windows[0].Build).NotTo(Equal(windows[1].Build))
+	watched := watchedNodes(run, linux[0])
+	if len(watched) != 13 || !slices.Contains(watched, linux[0]) {
 		t.Errorf("%d nodes are watched", len(watched))
 	}
 	PinTargetNodes(run.Env)
 	linux[0].Unready, windows[0].Unready = "it did not come back", "it did not come back"
-	if later := slices.Concat(targetNodes(run.Env, result.Linux), targetNodes(run.Env, result.Windows)); !slices.Equal(later, windows[1:]) {
-		t.Errorf("with two victims down, a later round would restart %v", later)
-	}
+	g.Expect(slices.Concat(targetNodes(run.Env, result.Linux), targetNodes(run.Env, result.Windows))).To(HaveExactElements(windows[1:]))
 	run.Disruption.Nodes = []string{"n0"}
-	if named := targetNodes(run.Env, result.Linux); len(named) != 1 || named[0].Name != "n0" || len(targetNodes(run.Env, result.Windows)) > 0 {
-		t.Errorf("with n0 named, the victims are %v and %v", named, targetNodes(run.Env, result.Windows))
-	}
+	named := targetNodes(run.Env, result.Linux)
+	g.Expect(named).To(HaveLen(1))
+	g.Expect(named[0].Name).To(Equal("n0"))
+	g.Expect(targetNodes(run.Env, result.Windows)).To(BeEmpty())
 }
 
 func TestWhatTheRestartScriptReportsDecidesThePath(t *testing.T) {

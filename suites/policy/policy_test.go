@@ -5,6 +5,8 @@ import (
 	"testing"
 	"time"
 
+	. "github.com/onsi/gomega"
+
 	"github.com/hybrid-e2e/hybrid-e2e/internal/agent"
 	"github.com/hybrid-e2e/hybrid-e2e/internal/probe"
 	"github.com/hybrid-e2e/hybrid-e2e/reports/result"
@@ -20,20 +22,18 @@ func TestOnlyAFirewallsAnswerIsADenial(t *testing.T) {
 		probe.Converge(t.Context(), probe.Window{Opened: time.Now()}, &path, func(context.Context) probe.Observation {
 			return denied(agent.Response{Outcome: outcome})
 		})
-		if path.Outcome != want {
-			t.Errorf("%s: got %s, want %s", outcome, path.Outcome, want)
-		}
+		NewWithT(t).Expect(path.Outcome).To(Equal(want), "%+v", outcome)
 	}
 }
 
 func TestEveryAllowanceIsTriedWithAFlowThatItMustNotAdmit(t *testing.T) {
+	g := NewWithT(t)
 	for _, rule := range policyRules {
 		admitted := map[bool]bool{}
 		for _, flow := range rule.flows {
 			admitted[flow.admitted] = true
 		}
-		if !admitted[false] || admitted[true] != (rule.allowance != nil) {
-			t.Errorf("%s has the flows %+v", rule.title, rule.flows)
-		}
+		g.Expect(admitted[false]).To(BeTrue(), "%s has the flows %+v", rule.title, rule.flows)
+		g.Expect(admitted[true]).To(Equal((rule.allowance != nil)), "%s has the flows %+v", rule.title, rule.flows)
 	}
 }

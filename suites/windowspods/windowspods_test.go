@@ -1,8 +1,9 @@
 package windowspods
 
 import (
-	"strings"
 	"testing"
+
+	. "github.com/onsi/gomega"
 
 	"github.com/hybrid-e2e/hybrid-e2e/fixtures"
 	"github.com/hybrid-e2e/hybrid-e2e/internal/probe"
@@ -10,6 +11,7 @@ import (
 )
 
 func TestWhatWindowsScriptsReportDecidesThePath(t *testing.T) {
+	g := NewWithT(t)
 	hostProcess := func(report fixtures.TaskReport) probe.Observation { return judgeHostProcess(report, "backend-1") }
 	const connected = `Flags: b0 HAS_IP\nTrusted DC Connection Status Status = 0 0x0 NERR_Success\n`
 	for _, test := range []struct {
@@ -29,8 +31,9 @@ func TestWhatWindowsScriptsReportDecidesThePath(t *testing.T) {
 		{judgeTrust, `{"output":"The command completed successfully"}`, result.CouldNotProbe, "no status"},
 	} {
 		report, err := fixtures.ReadTaskReport("#< CLIXML\r\nreport " + test.report + "\r\n<Objs/>")
-		if seen := test.judge(report); err != nil || seen.Outcome != test.want || !strings.Contains(seen.Detail, test.detail) {
-			t.Errorf("%s: got %+v, %v", test.report, seen, err)
-		}
+		seen := test.judge(report)
+		g.Expect(err).NotTo(HaveOccurred(), test.report)
+		g.Expect(seen.Outcome).To(Equal(test.want), test.report)
+		g.Expect(seen.Detail).To(ContainSubstring(test.detail), test.report)
 	}
 }

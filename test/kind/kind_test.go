@@ -14,6 +14,7 @@ import (
 	"testing"
 	"time"
 
+	. "github.com/onsi/gomega"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/hybrid-e2e/hybrid-e2e/infra/config"
@@ -30,39 +31,30 @@ const (
 )
 
 func TestStandInsJoinKindAndPassTheCoreProfile(t *testing.T) {
+	g := NewWithT(t)
 	if _, err := os.Stat(command); err != nil {
 		t.Fatalf("run `make test-kind`, which builds the command first: %v", err)
 	}
 	t.Setenv(kind.StateDirVariable, t.TempDir())
 	parts, err := lab.New(lab.Options{Progress: t.Output()}).ProvideParts(t.Context(), t.TempDir(), standInAddresses...)
-	if err != nil {
-		t.Fatal(err)
-	}
+	g.Expect(err).NotTo(HaveOccurred())
 	image, version := nodeImage(t, parts)
 	machines := startStandIns(t, parts, image)
-	if err := serve(t, mirrorAddress, parts.Registry); err != nil {
-		t.Fatal(err)
-	}
+	g.Expect(serve(t, mirrorAddress, parts.Registry)).To(Succeed())
 	cfg := configure(t, parts, image, version)
 	provider, err := kind.New(kind.Options{Config: cfg, Progress: t.Output(), Reach: func(m config.Machine) kind.Worker { return machines[m.Name] }})
-	if err != nil {
-		t.Fatal(err)
-	}
+	g.Expect(err).NotTo(HaveOccurred())
 	before := hostState(t)
 	t.Cleanup(func() {
 		if t.Failed() {
 			logCluster(t, machines["windows-1"])
 		}
-		if err := provider.Down(context.WithoutCancel(t.Context())); err != nil {
-			t.Error(err)
-		}
-		if after := hostState(t); after != before || provider.Exists() {
-			t.Errorf("down left something\nbefore:\n%s\nafter:\n%s", before, after)
-		}
+		g.Expect(provider.Down(context.WithoutCancel(t.Context()))).To(Succeed())
+		after := hostState(t)
+		g.Expect(after).To(Equal(before))
+		g.Expect(provider.Exists()).To(BeFalse(), "down left something\nbefore:\n%s\nafter:\n%s", before, after)
 		for name, machine := range machines {
-			if !machine.wasReset {
-				t.Errorf("down left %s in the cluster", name)
-			}
+			g.Expect(machine.wasReset).To(BeTrue(), "down left %s in the cluster", name)
 		}
 	})
 	ctx, cancel := context.WithTimeout(t.Context(), upTimeout)
@@ -75,9 +67,9 @@ func TestStandInsJoinKindAndPassTheCoreProfile(t *testing.T) {
 	translate("-I")
 	_, err = provider.Up(ctx)
 	translate("-D")
-	if err == nil || !strings.Contains(err.Error(), "windows-2 reaches the control plane, but not from its address") || strings.Contains(err.Error(), "windows-1") {
-		t.Fatalf("got %v", err)
-	}
+	g.Expect(err).To(HaveOccurred())
+	g.Expect(err.Error()).To(ContainSubstring("windows-2 reaches the control plane, but not from its address"))
+	g.Expect(err.Error()).NotTo(ContainSubstring("windows-1"))
 
 	t.Log("Without the translation, up resumes")
 	controlPlane := func() string {
@@ -85,18 +77,12 @@ func TestStandInsJoinKindAndPassTheCoreProfile(t *testing.T) {
 	}
 	first := controlPlane()
 	made, err := provider.Up(ctx)
-	if err != nil {
-		t.Fatal(err)
-	}
-	if controlPlane() != first {
-		t.Error("the cluster was made anew")
-	}
+	g.Expect(err).NotTo(HaveOccurred())
+	g.Expect(controlPlane()).To(Equal(first), "the cluster was made anew")
 	wantNoBootstrapToken(t, made.Kubeconfig)
 
 	t.Log("The command finds the cluster by its record, doctor finds no fault, and the core profile passes")
-	if path := hybridE2E(t, "up", "--provider", "kind", "--name", clusterName); path != made.Kubeconfig {
-		t.Errorf("up printed %q, want %q", path, made.Kubeconfig)
-	}
+	g.Expect(hybridE2E(t, "up", "--provider", "kind", "--name", clusterName)).To(Equal(made.Kubeconfig))
 	reports := t.TempDir()
 	t.Log(hybridE2E(t, "run", "--kubeconfig", made.Kubeconfig, "--profile", "core", "--strict", "--yes", "--timeout", "4m", "--report-dir", reports))
 	wantAPassWithTheStandIn(t, filepath.Join(reports, "report.json"))
@@ -104,22 +90,19 @@ func TestStandInsJoinKindAndPassTheCoreProfile(t *testing.T) {
 
 func configure(t *testing.T, parts *lab.Parts, image, version string) *config.Config {
 	t.Helper()
+	g := NewWithT(t)
 	path := filepath.Join(t.TempDir(), "cluster.yaml")
 	text := strings.NewReplacer(
 		"$NAME", clusterName, "$KUBERNETES", version, "$NODE_IMAGE", image,
 		"$FLANNEL_PLUGIN", parts.FlannelCNIPlugin, "$FLANNEL", parts.FlannelVersion, "$METALLB", parts.MetalLBVersion, "$TRAEFIK", parts.TraefikVersion,
 		"$FIRST", standInAddresses[0].String(), "$SECOND", standInAddresses[1].String(), "$ROUTER", routerAddress.String(), "$MIRROR", "http://"+mirrorAddress.String(), "$RELEASES", releases(t, parts),
 	).Replace(clusterTemplate)
-	if err := os.WriteFile(path, []byte(text), 0o600); err != nil {
-		t.Fatal(err)
-	}
+	g.Expect(os.WriteFile(path, []byte(text), 0o600)).To(Succeed())
 	cfg, err := config.Load(path)
 	if err == nil {
 		cfg, err = cfg.Complete("")
 	}
-	if err != nil {
-		t.Fatal(err)
-	}
+	g.Expect(err).NotTo(HaveOccurred())
 	return cfg
 }
 
@@ -128,9 +111,7 @@ func hybridE2E(t *testing.T, args ...string) string {
 	process := exec.CommandContext(t.Context(), command, args...)
 	process.Stderr = t.Output()
 	out, err := process.Output()
-	if err != nil {
-		t.Fatalf("%s: %v\n%s", process, err, out)
-	}
+	NewWithT(t).Expect(err).NotTo(HaveOccurred(), "%+v", process)
 	return strings.TrimSpace(string(out))
 }
 
@@ -148,30 +129,26 @@ func hostState(t *testing.T) string {
 
 func wantNoBootstrapToken(t *testing.T, kubeconfig string) {
 	t.Helper()
+	g := NewWithT(t)
 	target, err := cluster.Kubeconfig{Path: kubeconfig}.Connect()
-	if err != nil {
-		t.Fatal(err)
-	}
+	g.Expect(err).NotTo(HaveOccurred())
 	tokens, err := target.Client.CoreV1().Secrets(metav1.NamespaceSystem).List(t.Context(), metav1.ListOptions{FieldSelector: "type=bootstrap.kubernetes.io/token"})
-	if err != nil || len(tokens.Items) > 0 {
-		t.Errorf("%d bootstrap tokens are left: %v", len(tokens.Items), err)
-	}
+	g.Expect(err).NotTo(HaveOccurred())
+	g.Expect(tokens.Items).To(BeEmpty())
 }
 
 func wantAPassWithTheStandIn(t *testing.T, path string) {
 	t.Helper()
+	g := NewWithT(t)
 	var report result.Report
 	text, err := os.ReadFile(path)
 	if err == nil {
 		err = json.Unmarshal(text, &report)
 	}
-	if err != nil {
-		t.Fatal(err)
-	}
+	g.Expect(err).NotTo(HaveOccurred())
 	hasStandIn := slices.ContainsFunc(report.Cluster.Nodes, func(node result.Node) bool { return node.Name == "windows-2" && node.OS == "windows" && node.StandIn })
-	if report.Verdict != "pass" || !hasStandIn {
-		t.Errorf("the verdict is %s, on the nodes %+v", report.Verdict, report.Cluster.Nodes)
-	}
+	g.Expect(report.Verdict).To(BeEquivalentTo("pass"))
+	g.Expect(hasStandIn).To(BeTrue(), "the verdict is %s, on the nodes %+v", report.Verdict, report.Cluster.Nodes)
 }
 
 // logCluster shows what a failure leaves to see, since the cluster goes with the test.

@@ -14,6 +14,8 @@ import (
 	"os/exec"
 	"strings"
 	"testing"
+
+	. "github.com/onsi/gomega"
 )
 
 var (
@@ -45,9 +47,7 @@ func run(ctx context.Context, stdin string, args ...string) (string, error) {
 func must(t *testing.T, args ...string) string {
 	t.Helper()
 	out, err := run(context.WithoutCancel(t.Context()), "", args...)
-	if err != nil {
-		t.Fatal(err)
-	}
+	NewWithT(t).Expect(err).NotTo(HaveOccurred())
 	return out
 }
 

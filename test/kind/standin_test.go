@@ -14,6 +14,7 @@ import (
 	"strings"
 	"testing"
 
+	. "github.com/onsi/gomega"
 	"k8s.io/apimachinery/pkg/labels"
 
 	"github.com/hybrid-e2e/hybrid-e2e/infra/kind"
@@ -83,9 +84,8 @@ func (s *standIn) boot(image string) {
 	pid := must(t, "docker", "inspect", "--format", "{{.State.Pid}}", s.container)
 	must(t, asRoot("ip", "link", "add", "to-"+s.name, "up", "master", standInSwitch, "type", "veth", "peer", "name", "eth0", "netns", pid)...)
 	const plugIn = `ip address add "$1/24" dev eth0; ip link set eth0 up; ethtool --offload eth0 tx off; echo "$1 $2" >>/etc/hosts`
-	if _, err := s.sh(t.Context(), "", plugIn, s.address.String(), s.name); err != nil {
-		t.Fatal(err)
-	}
+	_, err := s.sh(t.Context(), "", plugIn, s.address.String(), s.name)
+	NewWithT(t).Expect(err).NotTo(HaveOccurred())
 }
 
 func (s *standIn) sh(ctx context.Context, stdin, script string, args ...string) (string, error) {

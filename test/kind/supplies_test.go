@@ -13,6 +13,8 @@ import (
 	"strings"
 	"testing"
 
+	. "github.com/onsi/gomega"
+
 	"github.com/hybrid-e2e/hybrid-e2e/infra/config"
 	"github.com/hybrid-e2e/hybrid-e2e/infra/lab"
 )
@@ -24,9 +26,7 @@ var imagePrograms = []string{"agnhost", "controller", "flanneld", "hybrid-e2e-la
 func nodeImage(t *testing.T, parts *lab.Parts) (image, version string) {
 	t.Helper()
 	stock, err := config.Default().Complete(config.ProviderKind)
-	if err != nil {
-		t.Fatal(err)
-	}
+	NewWithT(t).Expect(err).NotTo(HaveOccurred())
 	base := cmp.Or(os.Getenv("KIND_NODE_IMAGE"), stock.Kubernetes.NodeImage)
 	draft := must(t, "docker", "run", "--detach", "--network", "none", "--entrypoint", "sleep", base, "infinity")
 	defer must(t, "docker", "rm", "--force", "--volumes", draft)
@@ -49,9 +49,7 @@ func releases(t *testing.T, parts *lab.Parts) string {
 	archive := filepath.Join(t.TempDir(), "plugins.tgz")
 	must(t, "tar", "-czf", archive, "-C", filepath.Join(parts.Programs, "cni"), "./bridge")
 	plugins, err := os.ReadFile(archive)
-	if err != nil {
-		t.Fatal(err)
-	}
+	NewWithT(t).Expect(err).NotTo(HaveOccurred())
 	files := map[string][]byte{
 		parts.FlannelVersion + "/kube-flannel.yml":                     parts.FlannelManifest,
 		parts.MetalLBVersion + "/config/manifests/metallb-native.yaml": parts.MetalLBManifest,

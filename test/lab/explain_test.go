@@ -93,9 +93,8 @@ func explainPlanted(t *testing.T, lab labtest.Lab) {
 		written[filepath.Base(path)] = contents(g, path)
 	}
 	for name, text := range written {
-		if _, rest, found := strings.Cut(text, "hush-"); found {
-			t.Errorf("%s holds the secret hush-%.30s", name, rest)
-		}
+		_, rest, found := strings.Cut(text, "hush-")
+		NewWithT(t).Expect(found).To(BeFalse(), "%s holds the secret hush-%.30s", name, rest)
 	}
 }
 

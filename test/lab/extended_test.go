@@ -45,9 +45,7 @@ func TestFaultsCoverEveryExtendedSpec(t *testing.T) {
 		}
 	}
 	for name, spec := range specs {
-		if slices.Contains(spec.Labels, "extended") && proven[name] == beyondTheLab.match(spec.key()) {
-			t.Errorf("%q (%s) must either be failed by a fault that spares its prerequisites, or be beyond the lab", name, spec.key())
-		}
+		NewWithT(t).Expect(slices.Contains(spec.Labels, "extended") && proven[name] == beyondTheLab.match(spec.key())).To(BeFalse(), name)
 	}
 }
 
@@ -65,9 +63,7 @@ func TestFaultsOfTheExtendedProfile(t *testing.T) {
 			run := lab.Run(t, slices.Concat([]string{"--profile", "extended", "--focus", strings.Join(names, "|")}, impatience, f.Flags)...)
 			keepReports(t, f, run)
 			t.Logf("the verdict took %.0f s", run.Report.Run.Seconds)
-			if !slices.ContainsFunc(run.Report.Specs, func(spec result.Spec) bool { return specs[spec.Name].key() == f.Sibling }) {
-				t.Errorf("the sibling %q is not a spec", f.Sibling)
-			}
+			NewWithT(t).Expect(slices.ContainsFunc(run.Report.Specs, func(spec result.Spec) bool { return specs[spec.Name].key() == f.Sibling })).To(BeTrue(), "the sibling %q is not a spec", f.Sibling)
 			checkFailedSpecs(t, f, specs, run)
 			if found := findingIDs(run.Report.Findings); len(found) == 0 || found[0] != f.Findings[0] {
 				t.Errorf("the findings are %v, want %s first", found, f.Findings[0])
@@ -83,13 +79,14 @@ func TestFaultsOfTheExtendedProfile(t *testing.T) {
 
 // It comes after the faults, and so also shows that they were healed.
 func TestFaultsHealedTheExtendedProfilePasses(t *testing.T) {
+	g := NewWithT(t)
 	onlyInASweep(t)
 	specs, run := loadExtendedSpecs(t), labtest.Shared(t).Run(t, "--profile", "extended")
 	t.Logf("the extended profile took %.0f s", run.Report.Run.Seconds)
 	for _, spec := range run.Report.Specs {
-		if key := specs[spec.Name].key(); (spec.State == result.Passed) == beyondTheLab.match(key) || spec.State == result.Failed {
-			t.Errorf("%q is %s: %s", key, spec.State, spec.Message)
-		}
+		key := specs[spec.Name].key()
+		g.Expect((spec.State == result.Passed)).NotTo(Equal(beyondTheLab.match(key)), "%q is %s: %s", key, spec.State, spec.Message)
+		g.Expect(spec.State).NotTo(Equal(result.Failed), key)
 	}
 	if slices.ContainsFunc(run.Report.Findings, func(finding result.Finding) bool { return finding.Severity != result.SeverityInfo }) {
 		t.Errorf("a healthy lab has the findings %v", findingIDs(run.Report.Findings))

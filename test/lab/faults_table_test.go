@@ -11,6 +11,7 @@ import (
 	"strings"
 	"testing"
 
+	. "github.com/onsi/gomega"
 	"sigs.k8s.io/yaml"
 
 	"github.com/hybrid-e2e/hybrid-e2e/reports/result"
@@ -75,9 +76,7 @@ func (all listedSpecs) provenBy(f fault) (proven []listedSpec) {
 
 func listedAsJSON[T any](t testing.TB, args ...string) (listed T) {
 	t.Helper()
-	if err := json.Unmarshal([]byte(labtest.Private(t).Must(t, append(args, "--output", "json")...)), &listed); err != nil {
-		t.Fatalf("reading the output of %v: %v", args, err)
-	}
+	NewWithT(t).Expect(json.Unmarshal([]byte(labtest.Private(t).Must(t, append(args, "--output", "json")...)), &listed)).To(Succeed())
 	return listed
 }
 
@@ -90,6 +89,7 @@ func loadCoreSpecs(t testing.TB) listedSpecs {
 }
 
 func loadFaults(t testing.TB) []fault {
+	g := NewWithT(t)
 	var expected map[string]fault
 	tables, _ := filepath.Glob("testdata/extended-faults/*.yaml")
 	for _, path := range append(tables, "testdata/faults.yaml") {
@@ -97,16 +97,12 @@ func loadFaults(t testing.TB) []fault {
 		if err == nil {
 			err = yaml.UnmarshalStrict(table, &expected)
 		}
-		if err != nil {
-			t.Fatalf("%s: %v", path, err)
-		}
+		g.Expect(err).NotTo(HaveOccurred(), path)
 	}
 	var all []fault
 	for _, declared := range listedAsJSON[struct{ Faults []fault }](t, "lab", "faults").Faults {
 		f, ok := expected[declared.Name]
-		if !ok {
-			t.Errorf("testdata/faults.yaml says nothing of the fault %s", declared.Name)
-		}
+		g.Expect(ok).To(BeTrue(), "testdata/faults.yaml says nothing of the fault %s", declared.Name)
 		delete(expected, declared.Name)
 		f.Name, f.Findings, f.Profile = declared.Name, declared.Findings, declared.Profile
 		all = append(all, f)
@@ -119,19 +115,17 @@ func loadFaults(t testing.TB) []fault {
 
 // TestFaults holds each fault to the table, so together they show that every core spec can fail.
 func TestFaultsCoverEveryCoreSpec(t *testing.T) {
+	g := NewWithT(t)
 	specs, proven := loadCoreSpecs(t), map[string]bool{}
 	var keys []string
 	for _, spec := range specs {
 		keys = append(keys, spec.key())
 	}
 	for _, f := range ofProfile("", loadFaults(t)) {
-		if !slices.Contains(keys, f.Sibling) || f.Fails.match(f.Sibling) {
-			t.Errorf("the sibling of %s, %q, is not a spec that it spares", f.Name, f.Sibling)
-		}
+		g.Expect(keys).To(ContainElement(f.Sibling))
+		g.Expect(f.Fails.match(f.Sibling)).To(BeFalse(), "the sibling of %s, %q, is not a spec that it spares", f.Name, f.Sibling)
 		for _, pattern := range slices.Concat(f.Fails, f.MayFail) {
-			if !slices.ContainsFunc(keys, specPatterns{pattern}.match) {
-				t.Errorf("%s is to fail %q, which matches no spec", f.Name, pattern)
-			}
+			g.Expect(slices.ContainsFunc(keys, specPatterns{pattern}.match)).To(BeTrue(), "%s is to fail %q, which matches no spec", f.Name, pattern)
 		}
 		for _, spec := range specs.provenBy(f) {
 			proven[spec.Name] = true

@@ -13,6 +13,8 @@ import (
 	"strings"
 	"testing"
 
+	. "github.com/onsi/gomega"
+
 	"github.com/hybrid-e2e/hybrid-e2e/reports/result"
 	"github.com/hybrid-e2e/hybrid-e2e/test/lab/labtest"
 )
@@ -44,9 +46,7 @@ func selectFaults(t testing.TB, all []fault) []fault {
 	var selected []fault
 	for name := range strings.SplitSeq(selector, ",") {
 		i := slices.IndexFunc(all, func(f fault) bool { return f.Name == name })
-		if i < 0 {
-			t.Fatalf("%s has %q, which is not founding, all, sample:SEED or a fault", faultsVariable, name)
-		}
+		NewWithT(t).Expect(i).To(BeNumerically(">=", 0), faultsVariable)
 		selected = append(selected, all[i])
 	}
 	return selected
@@ -104,22 +104,18 @@ func keepReports(t *testing.T, f fault, run labtest.Run) {
 	if folder := os.Getenv(faultReportsVariable); folder != "" {
 		kept := filepath.Join(folder, f.Name)
 		err := cmp.Or(os.RemoveAll(kept), os.CopyFS(kept, os.DirFS(run.Dir)), os.WriteFile(filepath.Join(kept, "output.txt"), []byte(run.String()), 0o644))
-		if err != nil {
-			t.Error(err)
-		}
+		NewWithT(t).Expect(err).NotTo(HaveOccurred())
 	}
 }
 
 func checkFailedSpecs(t *testing.T, f fault, specs listedSpecs, run labtest.Run) {
-	if want := min(len(f.Fails), 1); run.Status != want {
-		t.Errorf("the exit status is %d, want %d", run.Status, want)
-	}
+	g := NewWithT(t)
+	want := min(len(f.Fails), 1)
+	g.Expect(run.Status).To(Equal(want), "the exit status is %d, want %d", run.Status, want)
 	states := map[string]result.State{}
 	for _, spec := range run.Report.Specs {
 		states[spec.Name] = spec.State
-		if spec.HarnessError {
-			t.Errorf("%q could not be probed: %s", spec.Name, spec.Message)
-		}
+		g.Expect(spec.HarnessError).To(BeFalse(), "%q could not be probed: %s", spec.Name, spec.Message)
 	}
 	for name, spec := range specs {
 		switch key, state := spec.key(), states[name]; {
@@ -133,9 +129,7 @@ func checkFailedSpecs(t *testing.T, f fault, specs listedSpecs, run labtest.Run)
 	}
 	for _, spec := range specs.provenBy(f) {
 		for _, name := range spec.Prerequisites {
-			if states[name] != result.Passed {
-				t.Errorf("%q is %s, so the failure of %q proves nothing", specs[name].key(), states[name], spec.key())
-			}
+			g.Expect(states[name]).To(Equal(result.Passed))
 		}
 	}
 }
@@ -153,21 +147,20 @@ func checkFindings(t *testing.T, f fault, run labtest.Run) {
 		t.Errorf("the findings are %v, want %v", found, f.Findings)
 		return
 	}
-	if nodes := run.Report.Findings[0].Nodes; !slices.Equal(nodes, f.Nodes) {
-		t.Errorf("the first finding names the nodes %v, want %v", nodes, f.Nodes)
-	}
+	NewWithT(t).Expect(run.Report.Findings[0].Nodes).To(HaveExactElements(f.Nodes))
 }
 
 // checkBundle expects explain to find in the bundle just what the run found.
 func checkBundle(t *testing.T, lab labtest.Lab, run labtest.Run) {
+	g := NewWithT(t)
 	if run.Report.Verdict != result.VerdictFail {
 		return
 	}
 	output := lab.Try(t, "explain", "--output", "json", filepath.Join(run.Dir, "bundle.tar.gz"))
 	var explained struct{ Findings []result.Finding }
-	if err := json.Unmarshal([]byte(output.Stdout), &explained); err != nil || output.Status != 1 {
-		t.Errorf("explain on the bundle: %v: %s", err, output)
-	}
+	err := json.Unmarshal([]byte(output.Stdout), &explained)
+	g.Expect(err).NotTo(HaveOccurred(), "%s", output)
+	g.Expect(output.Status).To(Equal(1), "%s", output)
 	same := func(a, b result.Finding) bool {
 		return a.ID == b.ID && a.Severity == b.Severity && a.Cause == b.Cause && a.Fix == b.Fix && slices.Equal(a.Nodes, b.Nodes)
 	}
@@ -178,8 +171,9 @@ func checkBundle(t *testing.T, lab labtest.Lab, run labtest.Run) {
 
 func expectCleanRun(t *testing.T, when string, run labtest.Run) {
 	t.Helper()
+	g := NewWithT(t)
 	troubling := func(finding result.Finding) bool { return finding.Severity != result.SeverityInfo }
-	if run.Status != 0 || run.Report.Verdict != result.VerdictPass || slices.ContainsFunc(run.Report.Findings, troubling) {
-		t.Fatalf("%s, the verdict is %s with the findings %v: %s", when, run.Report.Verdict, findingIDs(run.Report.Findings), run.Output)
-	}
+	g.Expect(run.Status).To(Equal(0), when)
+	g.Expect(run.Report.Verdict).To(Equal(result.VerdictPass), when)
+	g.Expect(slices.ContainsFunc(run.Report.Findings, troubling)).To(BeFalse(), when)
 }

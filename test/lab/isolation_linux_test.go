@@ -45,9 +45,7 @@ func TestEntryTheHarnessSendsNothingToALabAddress(t *testing.T) {
 
 func unroutedPackets(t *testing.T) string {
 	counters, err := os.ReadFile("/proc/thread-self/net/snmp")
-	if err != nil {
-		t.Fatal(err)
-	}
+	NewWithT(t).Expect(err).NotTo(HaveOccurred())
 	lines := strings.Split(string(counters), "\n")
 	return strings.Fields(lines[1])[slices.Index(strings.Fields(lines[0]), "OutNoRoutes")]
 }

@@ -81,9 +81,7 @@ END
 	}
 	for command, text := range written {
 		for _, planted := range secrets {
-			if at := strings.Index(text, planted); at >= 0 {
-				t.Errorf("%s wrote %q", command, text[max(0, at-80):at+len(planted)])
-			}
+			NewWithT(t).Expect(strings.Index(text, planted)).To(BeNumerically("<", 0), command)
 		}
 	}
 }

@@ -34,9 +34,7 @@ func takeFootprint(t *testing.T, lab labtest.Lab) (f footprint) {
 		return nil
 	})
 	links, err := net.Interfaces()
-	if err != nil {
-		t.Fatal(err)
-	}
+	NewWithT(t).Expect(err).NotTo(HaveOccurred())
 	for _, link := range links {
 		f.Links = append(f.Links, link.Name)
 	}
@@ -136,6 +134,7 @@ func TestDownAfterKillLeavesNothing(t *testing.T) {
 }
 
 func TestLabRefusesBadInputAtOnce(t *testing.T) {
+	g := NewWithT(t)
 	lab := labtest.Private(t)
 	for _, c := range []struct{ args, message string }{
 		{"up --linux 0", "at least 1 Linux node"},
@@ -148,9 +147,8 @@ func TestLabRefusesBadInputAtOnce(t *testing.T) {
 		{"upp", "unknown command"},
 	} {
 		output := lab.Try(t, append([]string{"lab"}, strings.Fields(c.args)...)...)
-		if output.Status != 2 || !strings.Contains(output.Stderr, c.message) {
-			t.Errorf("lab %s: want status 2 and %q, got %s", c.args, c.message, output)
-		}
+		g.Expect(output.Status).To(Equal(2), "%s", output)
+		g.Expect(output.Stderr).To(ContainSubstring(c.message))
 	}
-	NewWithT(t).Expect(takeFootprint(t, lab).Files).To(BeEmpty())
+	g.Expect(takeFootprint(t, lab).Files).To(BeEmpty())
 }

@@ -29,17 +29,14 @@ type started struct {
 
 func startRun(t testing.TB, lab labtest.Lab, flags ...string) started {
 	t.Helper()
+	g := NewWithT(t)
 	run := started{reports: t.TempDir()}
 	run.Cmd = lab.Command(append([]string{"run", "--kubeconfig", lab.Kubeconfig(t), "--report-dir", run.reports}, flags...)...)
 	progress, out, err := os.Pipe()
-	if err != nil {
-		t.Fatal(err)
-	}
+	g.Expect(err).NotTo(HaveOccurred())
 	defer out.Close()
 	run.Stderr, run.Stdout, run.pipe, run.progress = out, io.Discard, progress, bufio.NewScanner(progress)
-	if err := run.Start(); err != nil {
-		t.Fatal(err)
-	}
+	g.Expect(run.Start()).To(Succeed())
 	t.Cleanup(func() {
 		_ = run.Process.Kill()
 		_ = progress.Close()

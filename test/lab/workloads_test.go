@@ -8,6 +8,7 @@ import (
 	"testing"
 	"time"
 
+	. "github.com/onsi/gomega"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
@@ -18,20 +19,17 @@ import (
 )
 
 func TestTheAPIServerAcceptsWindowsOwnKindsOfPod(t *testing.T) {
+	g := NewWithT(t)
 	lab := labtest.Shared(t)
 	lab.Shell(t, "kubectl apply -f testdata/windows-classes.yaml")
 	t.Cleanup(func() { lab.Shell(t, "kubectl delete --wait=false -f testdata/windows-classes.yaml") })
 	client, dryRun := lab.Cluster(t).Client, metav1.CreateOptions{DryRun: []string{metav1.DryRunAll}}
 	b := fixtures.Manifests{RunID: "dry"}
 	object, err := client.CoreV1().Nodes().Get(t.Context(), "windows-1", metav1.GetOptions{})
-	if err != nil {
-		t.Fatal(err)
-	}
+	g.Expect(err).NotTo(HaveOccurred())
 	node := fixtures.NewLayout([]*corev1.Node{object}, cluster.Scope{}, 0).Nodes(result.Windows)[0]
 	gmsa, err := b.GMSATask(node, "web", "corp.example", time.Minute)
-	if err != nil {
-		t.Fatal(err)
-	}
+	g.Expect(err).NotTo(HaveOccurred())
 	for _, pod := range []*corev1.Pod{
 		b.HostProcessTask(node, "http://192.0.2.1/", time.Minute), b.RestartServicesTask(node, "restart", []string{"hns"}),
 		b.RestartNodeTask(node, "reboot"), b.IsolatedPod(node, "working"), gmsa,
@@ -43,16 +41,15 @@ func TestTheAPIServerAcceptsWindowsOwnKindsOfPod(t *testing.T) {
 	}
 	role, binding := b.GMSAAccess("web")
 	role.Namespace, binding.Namespace = metav1.NamespaceDefault, metav1.NamespaceDefault
-	if _, err := client.RbacV1().Roles(role.Namespace).Create(t.Context(), role, dryRun); err != nil {
-		t.Error(err)
-	}
-	if _, err := client.RbacV1().RoleBindings(role.Namespace).Create(t.Context(), binding, dryRun); err != nil {
-		t.Error(err)
-	}
+	_, err = client.RbacV1().Roles(role.Namespace).Create(t.Context(), role, dryRun)
+	g.Expect(err).NotTo(HaveOccurred())
+	_, err = client.RbacV1().RoleBindings(role.Namespace).Create(t.Context(), binding, dryRun)
+	g.Expect(err).NotTo(HaveOccurred())
 }
 
 // Without their label, the stand-ins get the pods that need Windows. Only the isolated one can run there, under runc.
 func TestFaultsOfWindowsOwnKindsOfPod(t *testing.T) {
+	g := NewWithT(t)
 	onlyInASweep(t)
 	lab := labtest.Shared(t)
 	const label = "kubectl label nodes -l kubernetes.io/os=windows hybrid-e2e/stand-in"
@@ -69,14 +66,10 @@ func TestFaultsOfWindowsOwnKindsOfPod(t *testing.T) {
 		}
 		run := lab.Run(t, flags...)
 		for _, state := range want {
-			if !slices.ContainsFunc(run.Report.Specs, func(spec result.Spec) bool {
+			g.Expect(slices.ContainsFunc(run.Report.Specs, func(spec result.Spec) bool {
 				return !spec.HarnessError && strings.HasPrefix(string(spec.Check)+" "+string(spec.State)+": ", state)
-			}) {
-				t.Errorf("want %q: %s", state, run.Output)
-			}
+			})).To(BeTrue(), "want %q: %s", state, run.Output)
 		}
 	}
-	if left := lab.Shell(t, "kubectl get namespaces -l hybrid-e2e/run -o name"); left != "" {
-		t.Errorf("the runs left %s", left)
-	}
+	g.Expect(lab.Shell(t, "kubectl get namespaces -l hybrid-e2e/run -o name")).To(BeEmpty())
 }

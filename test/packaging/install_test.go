@@ -11,6 +11,8 @@ import (
 	"strings"
 	"testing"
 
+	. "github.com/onsi/gomega"
+
 	"github.com/hybrid-e2e/hybrid-e2e/reports/result"
 	"github.com/hybrid-e2e/hybrid-e2e/test/lab/labtest"
 )
@@ -20,9 +22,7 @@ const module = "github.com/hybrid-e2e/hybrid-e2e"
 func checkout(t *testing.T) string {
 	t.Helper()
 	root, err := filepath.Abs("../..")
-	if err != nil {
-		t.Fatal(err)
-	}
+	NewWithT(t).Expect(err).NotTo(HaveOccurred())
 	return root
 }
 
@@ -32,24 +32,20 @@ func in(t *testing.T, dir string, variables []string, program string, args ...st
 	cmd := exec.Command(program, args...)
 	cmd.Dir, cmd.Env = dir, append(os.Environ(), variables...)
 	output := labtest.Capture(t, cmd)
-	if output.Status != 0 {
-		t.Fatalf("%s: %s", cmd, output)
-	}
+	NewWithT(t).Expect(output.Status).To(Equal(0), "%+v", cmd)
 	return strings.TrimSpace(output.Stdout)
 }
 
 // passesInTheLab runs the program from an empty folder, with every default, and returns the report.
 func passesInTheLab(t *testing.T, program string) result.Report {
 	t.Helper()
+	g := NewWithT(t)
 	cmd := labtest.Private(t).Command("run", "--provider", "lab")
 	cmd.Path, cmd.Dir = program, t.TempDir()
-	if output := labtest.Capture(t, cmd); output.Status != 0 {
-		t.Fatal(output)
-	}
+	output := labtest.Capture(t, cmd)
+	g.Expect(output.Status).To(Equal(0))
 	report := labtest.ReadReport(t, filepath.Join(cmd.Dir, "_artifacts"))
-	if report.Verdict != result.VerdictPass {
-		t.Errorf("the verdict is %s", report.Verdict)
-	}
+	g.Expect(report.Verdict).To(Equal(result.VerdictPass), "the verdict is %s", report.Verdict)
 	return report
 }
 
@@ -65,9 +61,7 @@ func TestAnUnpackedArchiveRuns(t *testing.T) {
 
 	program := filepath.Join(unpacked, "hybrid-e2e")
 	in(t, dir, nil, "bash", "-ec", `source <("$0" completion bash); complete -p hybrid-e2e`, program)
-	if got := passesInTheLab(t, program).Run.HarnessVersion; got != version {
-		t.Errorf("the report names the version %q", got)
-	}
+	NewWithT(t).Expect(passesInTheLab(t, program).Run.HarnessVersion).To(Equal(version))
 }
 
 func TestGoInstallRuns(t *testing.T) {
@@ -88,7 +82,5 @@ func TestGoInstallRuns(t *testing.T) {
 	}, "go", "install", module+"/cmd/hybrid-e2e@"+git("rev-parse", "HEAD"))
 
 	// There is no agent beside this program, so it compiles one.
-	if got := passesInTheLab(t, filepath.Join(bin, "hybrid-e2e")).Run.HarnessVersion; !strings.HasPrefix(got, "v0.0.0-") {
-		t.Errorf("the report names the version %q, not the module's", got)
-	}
+	NewWithT(t).Expect(passesInTheLab(t, filepath.Join(bin, "hybrid-e2e")).Run.HarnessVersion).To(HavePrefix("v0.0.0-"))
 }

@@ -6,8 +6,9 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
-	"strings"
 	"testing"
+
+	. "github.com/onsi/gomega"
 
 	"github.com/hybrid-e2e/hybrid-e2e/reports/result"
 	"github.com/hybrid-e2e/hybrid-e2e/test/lab/labtest"
@@ -15,14 +16,15 @@ import (
 
 func wantAll(t *testing.T, output labtest.Output, status int, parts ...string) {
 	t.Helper()
+	g := NewWithT(t)
 	for _, part := range parts {
-		if output.Status != status || !strings.Contains(output.Stdout+output.Stderr, part) {
-			t.Fatalf("want status %d and %q, got %s", status, part, output)
-		}
+		g.Expect(output.Status).To(Equal(status), "%s", output)
+		g.Expect(output.Stdout + output.Stderr).To(ContainSubstring(part))
 	}
 }
 
 func TestQualifyRunsBothVersionsOfFlannel(t *testing.T) {
+	g := NewWithT(t)
 	lab, dir := labtest.Private(t), t.TempDir()
 	command := []string{"qualify", "--provider", "lab", "--cni", "flannel", "--versions", "v0.28.4,v0.28.11", "--report-dir", dir}
 	output := lab.Try(t, command...)
@@ -37,14 +39,13 @@ func TestQualifyRunsBothVersionsOfFlannel(t *testing.T) {
 		cell := filepath.Join(dir, "flannel-"+version)
 		report := labtest.ReadReport(t, cell)
 		want := result.CNI{Name: "flannel", Version: version, Mode: "vxlan"}
-		if report.Cluster.CNI != want || report.Cluster.KubeProxyMode != "nftables" || report.Run.Profile != "extended" {
-			t.Errorf("the cell of %s ran %+v, as %+v", version, report.Cluster, report.Run)
-		}
+		g.Expect(report.Cluster.CNI).To(BeIdenticalTo(want))
+		g.Expect(report.Cluster.KubeProxyMode).To(Equal("nftables"))
+		g.Expect(report.Run.Profile).To(Equal("extended"))
 		in(t, cell, nil, "ls", "junit_01.xml")
 	}
-	if left, _ := filepath.Glob(filepath.Join(lab.Dir, "qualify-*")); left != nil {
-		t.Errorf("a lab is left in %s", left)
-	}
+	left, _ := filepath.Glob(filepath.Join(lab.Dir, "qualify-*"))
+	g.Expect(left).To(BeNil(), "a lab is left in %s", left)
 	wantAll(t, lab.Try(t, append(command, "--strict")...), 1, "cell 2 of 2, flannel-v0.28.11: keeping the result")
 }
 

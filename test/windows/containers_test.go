@@ -14,39 +14,41 @@ import (
 	"testing"
 	"time"
 
+	. "github.com/onsi/gomega"
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/hybrid-e2e/hybrid-e2e/fixtures"
 	"github.com/hybrid-e2e/hybrid-e2e/internal/agent"
 	"github.com/hybrid-e2e/hybrid-e2e/internal/probe"
-	"github.com/hybrid-e2e/hybrid-e2e/internal/require"
 	"github.com/hybrid-e2e/hybrid-e2e/reports/result"
 )
 
 const patience = 3 * time.Minute
 
 func TestTheRealImagesRunOurPods(t *testing.T) {
+	g := NewWithT(t)
 	// The kernel's version reads "10.0 20348 (...)".
 	host := strings.Fields(docker(t, "info", "--format", "{{.OSType}} {{.KernelVersion}}"))
 	if host[0] != "windows" {
 		t.Fatalf("this test needs Docker with Windows containers, not %s", host[0])
 	}
 	build, err := strconv.Atoi(host[2])
-	require.OK(t, err)
+	g.Expect(err).To(Succeed())
 	node, manifests := &fixtures.Node{Name: "runner", OS: result.Windows, Build: build}, fixtures.Manifests{RunID: "docker"}
 	installer := &probe.AgentInstaller{Stall: time.Minute}
 
 	client := start(t, manifests.ClientPod(node, fixtures.Client))
 	installed, err := installer.Deliver(t.Context(), client, probe.Homes)
-	require.OK(t, err)
+	g.Expect(err).To(Succeed())
 	t.Logf("the agent is at %s", installed.Path)
 	vantage := probe.NewStreams(t.Context(), 1).Vantage(probe.Launch(client, installed.Path), probe.NewWindowsBudget())
 
 	t.Run("the backend becomes the agent and serves", func(t *testing.T) {
+		g := NewWithT(t)
 		backend := start(t, manifests.BackendPod(node, fixtures.Backend))
 		installed, err := installer.Deliver(t.Context(), backend, probe.Homes)
-		require.OK(t, err)
-		require.OK(t, installer.Announce(t.Context(), backend, installed))
+		g.Expect(err).To(Succeed())
+		g.Expect(installer.Announce(t.Context(), backend, installed)).To(Succeed())
 		web := backend.address(agent.HTTPPort)
 		await(t, vantage, agent.Request{Kind: agent.KindHTTP, Address: web, Path: "/"}, agent.OK, backend.pod)
 		await(t, vantage, agent.Request{Kind: agent.KindUDP, Address: backend.address(agent.UDPPort)}, agent.OK, backend.pod)
@@ -60,7 +62,7 @@ func TestTheRealImagesRunOurPods(t *testing.T) {
 	})
 	t.Run("IIS serves its pod's name", func(t *testing.T) {
 		pod, err := manifests.IISPod(node, fixtures.IIS)
-		require.OK(t, err)
+		NewWithT(t).Expect(err).To(Succeed())
 		iis := start(t, pod)
 		for _, path := range []string{pod.Spec.Containers[0].ReadinessProbe.HTTPGet.Path, "/", "/iis/"} {
 			await(t, vantage, agent.Request{Kind: agent.KindHTTP, Address: iis.address(fixtures.IISPort), Path: path}, agent.OK, iis.pod)
@@ -94,7 +96,7 @@ func start(t *testing.T, pod *corev1.Pod) container {
 	for _, mount := range spec.VolumeMounts {
 		// Like the kubelet's folder, this one inherits the permissions of C:\.
 		emptyDir, err := os.MkdirTemp(`C:\`, "hybrid-e2e-test-")
-		require.OK(t, err)
+		NewWithT(t).Expect(err).To(Succeed())
 		t.Cleanup(func() { _ = os.RemoveAll(emptyDir) })
 		args = append(args, "--volume", emptyDir+":C:"+strings.ReplaceAll(mount.MountPath, "/", `\`))
 	}

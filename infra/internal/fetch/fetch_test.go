@@ -1,16 +1,17 @@
 package fetch
 
 import (
-	"errors"
 	"io"
 	"net/http"
 	"net/http/httptest"
-	"strings"
 	"sync/atomic"
 	"testing"
+
+	. "github.com/onsi/gomega"
 )
 
 func TestBytes(t *testing.T) {
+	g := NewWithT(t)
 	var requests atomic.Int32
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		switch count := requests.Add(1); {
@@ -24,13 +25,13 @@ func TestBytes(t *testing.T) {
 	}))
 	defer server.Close()
 
-	if body, err := Bytes(t.Context(), server.URL, 7); err != nil || string(body) != "content" {
-		t.Errorf("after a server's error: %q, %v", body, err)
-	}
-	if _, err := Bytes(t.Context(), server.URL, 6); err == nil || !strings.Contains(err.Error(), "over the limit") {
-		t.Errorf("a large file gave %v", err)
-	}
-	if _, err := Bytes(t.Context(), server.URL+"/missing", 7); !errors.Is(err, ErrNotFound) || requests.Load() != 4 {
-		t.Errorf("a missing file gave %v, after %d requests in all", err, requests.Load())
-	}
+	body, err := Bytes(t.Context(), server.URL, 7)
+	g.Expect(err).NotTo(HaveOccurred())
+	g.Expect(string(body)).To(Equal("content"))
+	_, err = Bytes(t.Context(), server.URL, 6)
+	g.Expect(err).To(HaveOccurred())
+	g.Expect(err.Error()).To(ContainSubstring("over the limit"))
+	_, err = Bytes(t.Context(), server.URL+"/missing", 7)
+	g.Expect(err).To(MatchError(ErrNotFound))
+	g.Expect(requests.Load()).To(BeEquivalentTo(4))
 }

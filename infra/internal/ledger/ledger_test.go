@@ -12,6 +12,8 @@ import (
 	"strings"
 	"sync"
 	"testing"
+
+	. "github.com/onsi/gomega"
 )
 
 var errInjected = errors.New("injected")
@@ -19,9 +21,7 @@ var errInjected = errors.New("injected")
 func open(t *testing.T, dir string) *Ledger {
 	t.Helper()
 	book := At(dir)
-	if err := book.Open(); err != nil {
-		t.Fatal(err)
-	}
+	NewWithT(t).Expect(book.Open()).To(Succeed())
 	t.Cleanup(func() { book.Close() })
 	return book
 }
@@ -63,62 +63,58 @@ func TestAfterAFailureAtAnyStep(t *testing.T) {
 	names := []string{"network", "vm-1", "disk-1", "vm-2", "cluster"}
 	for _, name := range names {
 		fail := func(t *testing.T) (*world, *Ledger) {
+			g := NewWithT(t)
 			w, dir := &world{runs: map[string]int{}, failAt: name}, filepath.Join(t.TempDir(), "state")
 			first := open(t, dir)
-			if err := first.Run(t.Context(), w.steps(), io.Discard); !errors.Is(err, errInjected) || !strings.HasPrefix(err.Error(), name+": ") {
-				t.Fatalf("got %v", err)
-			}
+			err := first.Run(t.Context(), w.steps(), io.Discard)
+			g.Expect(err).To(MatchError(errInjected))
+			g.Expect(err.Error()).To(HavePrefix(name + ": "))
 			first.Close()
 			w.failAt = ""
 			second := open(t, dir)
-			if second.ID() != first.ID() {
-				t.Errorf("the id changed from %s to %s", first.ID(), second.ID())
-			}
+			g.Expect(second.ID()).To(Equal(first.ID()))
 			return w, second
 		}
 		t.Run(name+"/another process finishes", func(t *testing.T) {
+			g := NewWithT(t)
 			w, book := fail(t)
-			if err := book.Run(t.Context(), w.steps(), io.Discard); err != nil {
-				t.Fatal(err)
-			}
+			g.Expect(book.Run(t.Context(), w.steps(), io.Discard)).To(Succeed())
 			for _, other := range names {
-				if want := map[bool]int{false: 1, true: 2}[other == name]; w.runs[other] != want {
-					t.Errorf("%s ran %d times, want %d", other, w.runs[other], want)
-				}
+				want := map[bool]int{false: 1, true: 2}[other == name]
+				g.Expect(w.runs[other]).To(Equal(want), other)
 			}
 		})
 		t.Run(name+"/another process removes all", func(t *testing.T) {
+			g := NewWithT(t)
 			w, book := fail(t)
-			if err := book.Unwind(t.Context(), w.remove, io.Discard); err != nil || len(w.made) > 0 {
-				t.Errorf("%v is left: %v", w.made, err)
-			}
-			if _, err := os.Stat(book.dir); err == nil {
-				t.Error("the folder is left")
-			}
+			err := book.Unwind(t.Context(), w.remove, io.Discard)
+			g.Expect(err).NotTo(HaveOccurred())
+			g.Expect(w.made).To(BeEmpty())
+			_, err = os.Stat(book.dir)
+			g.Expect(err).To(HaveOccurred(), "the folder is left")
 		})
 	}
 }
 
 func TestUnwindGoesOnPastAFailureAndRemembersIt(t *testing.T) {
+	g := NewWithT(t)
 	w, book := &world{runs: map[string]int{}}, open(t, filepath.Join(t.TempDir(), "state"))
-	if err := book.Run(t.Context(), w.steps(), io.Discard); err != nil {
-		t.Fatal(err)
-	}
+	g.Expect(book.Run(t.Context(), w.steps(), io.Discard)).To(Succeed())
 	w.failAt = "vm-2"
 	var progress strings.Builder
-	if err := book.Unwind(t.Context(), w.remove, &progress); !errors.Is(err, errInjected) || !slices.Equal(book.Resources(), []Resource{{"thing", "vm-2"}}) {
-		t.Fatalf("%v is recorded after %v", book.Resources(), err)
-	}
-	if !strings.HasPrefix(progress.String(), "Remove thing cluster") || !strings.HasSuffix(progress.String(), "network ...\n") {
-		t.Errorf("not newest first:\n%s", &progress)
-	}
+	err := book.Unwind(t.Context(), w.remove, &progress)
+	g.Expect(err).To(MatchError(errInjected))
+	g.Expect(book.Resources()).To(HaveExactElements([]Resource{{"thing", "vm-2"}}))
+	g.Expect(progress.String()).To(HavePrefix("Remove thing cluster"))
+	g.Expect(progress.String()).To(HaveSuffix("network ...\n"))
 	w.failAt = ""
-	if err := book.Run(t.Context(), w.steps(), io.Discard); err != nil || w.runs["network"] != 2 {
-		t.Errorf("what was removed is not made again: %v, %v", w.runs, err)
-	}
+	err = book.Run(t.Context(), w.steps(), io.Discard)
+	g.Expect(err).NotTo(HaveOccurred())
+	g.Expect(w.runs["network"]).To(Equal(2))
 }
 
 func TestWhatIsSomeoneElsesIsNeverRecorded(t *testing.T) {
+	g := NewWithT(t)
 	book, taken := open(t, filepath.Join(t.TempDir(), "state")), errors.New("taken")
 	claim := taken
 	steps := []Step{{
@@ -126,63 +122,59 @@ func TestWhatIsSomeoneElsesIsNeverRecorded(t *testing.T) {
 		Claim: func(context.Context) error { return claim },
 		Run:   func(context.Context) error { return errInjected },
 	}}
-	if err := book.Run(t.Context(), steps, io.Discard); !errors.Is(err, taken) || len(book.Resources()) > 0 {
-		t.Fatalf("%v is recorded after %v", book.Resources(), err)
-	}
+	err := book.Run(t.Context(), steps, io.Discard)
+	g.Expect(err).To(MatchError(taken))
+	g.Expect(book.Resources()).To(BeEmpty())
 	// Once it is half made by us, finding it there is no obstacle.
 	for _, claim = range []error{nil, taken} {
-		if err := book.Run(t.Context(), steps, io.Discard); !errors.Is(err, errInjected) {
-			t.Fatalf("got %v", err)
-		}
+		g.Expect(book.Run(t.Context(), steps, io.Discard)).To(MatchError(errInjected))
 	}
 }
 
 func TestOnlyOneProcessAtATime(t *testing.T) {
 	dir := filepath.Join(t.TempDir(), "state")
 	open(t, dir)
-	if err := At(dir).Open(); !errors.Is(err, ErrBusy) {
-		t.Errorf("got %v", err)
-	}
+	NewWithT(t).Expect(At(dir).Open()).To(MatchError(ErrBusy))
 }
 
 func TestFormatOneOpensWhole(t *testing.T) {
 	const saved = `{"version":1,"id":"abcdefghijkl","resources":[{"kind":"virtual machine","name":"windows-1"}],"done":["network"]}`
 	book := At(t.TempDir())
-	if err := errors.Join(book.WriteFile("ledger.json", []byte(saved)), book.Read()); err != nil {
-		t.Fatal(err)
-	}
+	NewWithT(t).Expect(errors.Join(book.WriteFile("ledger.json", []byte(saved)), book.Read())).To(Succeed())
 	if book.ID() != "abcdefghijkl" || !book.Has(Resource{"virtual machine", "windows-1"}) || !book.isDone("network") {
 		t.Errorf("got %+v", book.record)
 	}
 }
 
 func TestAnUnreadableRecordIsNotTakenForAnEmptyOne(t *testing.T) {
+	g := NewWithT(t)
 	for text, want := range map[string]string{`{"version": 3}`: "has format 3", `{"vers`: "is damaged"} {
 		book := At(t.TempDir())
-		if err := book.WriteFile(recordFile, []byte(text)); err != nil {
-			t.Fatal(err)
-		}
-		if err := book.Read(); err == nil || !strings.Contains(err.Error(), want) {
-			t.Errorf("%s gave %v", text, err)
-		}
+		g.Expect(book.WriteFile(recordFile, []byte(text))).To(Succeed())
+		err := book.Read()
+		g.Expect(err).To(HaveOccurred(), text)
+		g.Expect(err.Error()).To(ContainSubstring(want), text)
 	}
 }
 
 func TestASecretIsMadeOnceAndPrivate(t *testing.T) {
+	g := NewWithT(t)
 	book := open(t, filepath.Join(t.TempDir(), "state"))
 	for _, offered := range []string{"first", "second"} {
-		if got, err := book.Secret("password", func() ([]byte, error) { return []byte(offered), nil }); string(got) != "first" {
+		got, err := book.Secret("password", func() ([]byte, error) { return []byte(offered), nil })
+		if string(got) != "first" {
 			t.Errorf("got %q, %v", got, err)
 		}
 	}
 	for _, path := range []string{book.dir, book.Path("password")} {
-		if info, err := os.Stat(path); err != nil || runtime.GOOS != "windows" && info.Mode().Perm()&0o077 != 0 {
-			t.Errorf("%s: %v, %v", path, info, err)
-		}
+		info, err := os.Stat(path)
+		g.Expect(err).NotTo(HaveOccurred(), path)
+		g.Expect(runtime.GOOS != "windows" && info.Mode().Perm()&0o077 != 0).To(BeFalse(), "%s: %v, %v", path, info, err)
 	}
 }
 
 func TestDescribeRunsNothing(t *testing.T) {
+	g := NewWithT(t)
 	const want = ` 1. network
     + thing network
  2. machines
@@ -197,17 +189,17 @@ func TestDescribeRunsNothing(t *testing.T) {
 `
 	var w world
 	var plan strings.Builder
-	if err := Describe(&plan, w.steps()); err != nil || plan.String() != want || w.made != nil {
-		t.Errorf("%v, after making %v:\n%s", err, w.made, &plan)
-	}
+	err := Describe(&plan, w.steps())
+	g.Expect(err).NotTo(HaveOccurred())
+	g.Expect(plan.String()).To(Equal(want))
+	g.Expect(w.made).To(BeNil())
 }
 
 // The file has each text that the providers recorded in format 1, and the ID that its step has now.
 func TestFormatOneResumesWithoutRepeatingAStep(t *testing.T) {
+	g := NewWithT(t)
 	table, err := os.ReadFile("testdata/format1-steps.tsv")
-	if err != nil {
-		t.Fatal(err)
-	}
+	g.Expect(err).NotTo(HaveOccurred())
 	saved := record{Version: 1, ID: "abcdefghijkl"}
 	var steps []Step
 	for row := range strings.Lines(string(table)) {
@@ -217,7 +209,5 @@ func TestFormatOneResumesWithoutRepeatingAStep(t *testing.T) {
 	}
 	dir := t.TempDir()
 	encoded, _ := json.Marshal(saved)
-	if err := errors.Join(At(dir).WriteFile(recordFile, encoded), open(t, dir).Run(t.Context(), steps, io.Discard)); err != nil {
-		t.Error(err)
-	}
+	g.Expect(errors.Join(At(dir).WriteFile(recordFile, encoded), open(t, dir).Run(t.Context(), steps, io.Discard))).To(Succeed())
 }

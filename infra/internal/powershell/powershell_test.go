@@ -7,7 +7,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/google/go-cmp/cmp"
+	. "github.com/onsi/gomega"
 
 	"github.com/hybrid-e2e/hybrid-e2e/infra/internal/powershell"
 	"github.com/hybrid-e2e/hybrid-e2e/infra/internal/powershell/pwshtest"
@@ -40,25 +40,21 @@ func (p *process) Run(_ context.Context, command remote.Command) ([]byte, error)
 
 func TestValuesStayDataAndOffTheCommandLine(t *testing.T) {
 	t.Parallel()
+	g := NewWithT(t)
 	machine := &process{t: t}
 	shell := powershell.On(machine)
 	sent := value{Text: "Ethernet0 2 'a' \"b\" \u2019c\u2019 $(1+1) `n %PATH% & ^ \u65e5\u672c\r\n[reply AAAA]", List: []string{"only one"}}
 	got, err := showValue.Run(t.Context(), shell, sent)
-	if diff := cmp.Diff(sent, got); err != nil || diff != "" {
-		t.Errorf("error %v, difference:\n%s", err, diff)
-	}
+	g.Expect(got).To(BeComparableTo(sent))
 	first := machine.line
-	if cmdLimit := 8191; len(first) > cmdLimit {
-		t.Errorf("the command line has %d characters, more than cmd.exe takes", len(first))
-	}
+	cmdLimit := 8191
+	g.Expect(len(first)).To(BeNumerically("<=", cmdLimit))
 
 	err = showValue.Do(t.Context(), shell, value{Text: strings.Repeat("noise ", 2000) + "bad token s3cret\x1b[2J", Fail: true}, "s3cret", "")
-	if !raisedByScript(err) || !strings.HasSuffix(err.Error(), `bad token [redacted]\x1b[2J`) || len(err.Error()) > 2100 {
-		t.Errorf("want the clean end of the script's message, got %v", err)
-	}
-	if machine.line != first {
-		t.Error("the command line depends on the parameters")
-	}
+	g.Expect(raisedByScript(err)).To(BeTrue(), "want the clean end of the script's message, got %v", err)
+	g.Expect(err.Error()).To(HaveSuffix(`bad token [redacted]\x1b[2J`))
+	g.Expect(len(err.Error())).To(BeNumerically("<=", 2100))
+	g.Expect(machine.line).To(Equal(first), "the command line depends on the parameters")
 }
 
 func raisedByScript(err error) bool {
@@ -76,10 +72,10 @@ func (c canned) Send(context.Context, string) (string, error) { return c.output,
 const helloReply = "[reply eyJyZXN1bHQiOnsi\r\ndGV4dCI6ImhpIn19]"
 
 func TestReplies(t *testing.T) {
+	g := NewWithT(t)
 	got, err := showValue.Run(t.Context(), canned{output: "\ufeffbanner\r\n" + helloReply + "\r\n#< CLIXML"}, value{})
-	if err != nil || got.Text != "hi" {
-		t.Errorf("a wrapped reply among other output gave %+v, %v", got, err)
-	}
+	g.Expect(err).NotTo(HaveOccurred())
+	g.Expect(got.Text).To(Equal("hi"))
 	for want, shell := range map[string]canned{
 		"without a reply; its last output was \"Access is denied.\"": {output: "Access is denied."},
 		"reading PowerShell's reply":                                 {output: "[reply AAAA]"},
@@ -94,8 +90,7 @@ func TestReplies(t *testing.T) {
 func FuzzReply(f *testing.F) {
 	f.Add(helloReply)
 	f.Fuzz(func(t *testing.T, output string) {
-		if err := showValue.Do(t.Context(), canned{output: output}, value{}); err == nil && !strings.Contains(output, "[reply ") {
-			t.Errorf("%q passed for a reply", output)
-		}
+		err := showValue.Do(t.Context(), canned{output: output}, value{})
+		NewWithT(t).Expect(err == nil && !strings.Contains(output, "[reply ")).To(BeFalse(), "%q passed for a reply", output)
 	})
 }

@@ -7,6 +7,8 @@ import (
 	"strings"
 	"testing"
 
+	. "github.com/onsi/gomega"
+
 	"github.com/hybrid-e2e/hybrid-e2e/infra/internal/powershell/pwshtest"
 )
 
@@ -15,14 +17,13 @@ const repository = "../../.."
 func read(t *testing.T, path string) string {
 	t.Helper()
 	text, err := os.ReadFile(path)
-	if err != nil {
-		t.Fatal(err)
-	}
+	NewWithT(t).Expect(err).NotTo(HaveOccurred())
 	return string(text)
 }
 
 func TestEveryScriptIsValidInWindowsPowerShell(t *testing.T) {
 	t.Parallel()
+	g := NewWithT(t)
 	session := pwshtest.Start(t)
 	session.Eval(t, `
 		$global:Newer, $global:Aliases = @{}, @{}
@@ -57,9 +58,7 @@ func TestEveryScriptIsValidInWindowsPowerShell(t *testing.T) {
 		"'a \u2013 b'":                        "ASCII",
 		`if (`:                                "line 1",
 	} {
-		if got := session.Eval(t, checker, script); !strings.Contains(got, want) {
-			t.Errorf("the check says %q of %q, want %q", got, script, want)
-		}
+		g.Expect(session.Eval(t, checker, script)).To(ContainSubstring(want))
 	}
 
 	checked := 0
@@ -71,15 +70,12 @@ func TestEveryScriptIsValidInWindowsPowerShell(t *testing.T) {
 			return filepath.SkipDir
 		case filepath.Ext(path) == ".ps1":
 			checked++
-			if found := session.Eval(t, checker, read(t, path)); found != "" {
-				t.Errorf("%s is not valid in Windows PowerShell 5.1:\n%s", path, found)
-			}
+			g.Expect(session.Eval(t, checker, read(t, path))).To(BeEmpty(), path)
 		}
 		return nil
 	})
-	if err != nil || checked < 10 {
-		t.Errorf("checked %d scripts: %v", checked, err)
-	}
+	g.Expect(err).NotTo(HaveOccurred())
+	g.Expect(checked).To(BeNumerically(">=", 10))
 }
 
 // isNotSource tells the folders of tools and output, which may hold PowerShell's own scripts.

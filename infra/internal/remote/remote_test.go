@@ -11,6 +11,8 @@ import (
 	"strings"
 	"testing"
 
+	. "github.com/onsi/gomega"
+
 	"github.com/hybrid-e2e/hybrid-e2e/infra/internal/remote"
 	"github.com/hybrid-e2e/hybrid-e2e/infra/internal/remote/sshtest"
 )
@@ -22,26 +24,29 @@ func onEachMachine(t *testing.T, test func(*testing.T, remote.Machine)) {
 
 func TestArgumentsStayText(t *testing.T) {
 	onEachMachine(t, func(t *testing.T, machine remote.Machine) {
+		g := NewWithT(t)
 		args := []string{"Ethernet0 2", "it's", `"$HOME"`, "`id`", "a;b|c&d", "two\nlines", "", "*", "~", "#x", `\`}
 		out, err := machine.Run(t.Context(), remote.Cmd(append([]string{"printf", "[%s]"}, args...)...))
-		if want := "[" + strings.Join(args, "][") + "]"; err != nil || string(out) != want {
-			t.Errorf("got %q, %v; want %q", out, err, want)
-		}
+		want := "[" + strings.Join(args, "][") + "]"
+		g.Expect(err).NotTo(HaveOccurred(), "%s", out)
+		g.Expect(string(out)).To(Equal(want))
 	})
 }
 
 func TestAFailureKeepsTheCommandAndItsOutputButNoSecret(t *testing.T) {
 	onEachMachine(t, func(t *testing.T, machine remote.Machine) {
+		g := NewWithT(t)
 		command := remote.Cmd("sh", "-c", "cat; echo no room >&2; exit 7")
 		command.Stdin, command.SecretOutput = strings.NewReader("hunter2"), true
 		out, err := machine.Run(t.Context(), command)
 		var failed *remote.Error
-		if !errors.As(err, &failed) || failed.Status != 7 || failed.Output != "no room" || string(out) != "hunter2" {
-			t.Fatalf("got %q, %#v", out, err)
-		}
-		if text := err.Error(); !strings.Contains(text, "sh -c 'cat; echo") || strings.Contains(text, "hunter2") {
-			t.Errorf("the message is %s", text)
-		}
+		g.Expect(errors.As(err, &failed)).To(BeTrue(), "got %q, %#v", out, err)
+		g.Expect(failed.Status).To(Equal(7), "%s", out)
+		g.Expect(failed.Output).To(Equal("no room"))
+		g.Expect(string(out)).To(Equal("hunter2"))
+		text := err.Error()
+		g.Expect(text).To(ContainSubstring("sh -c 'cat; echo"))
+		g.Expect(text).NotTo(ContainSubstring("hunter2"))
 	})
 }
 
@@ -58,13 +63,13 @@ func TestAnEndedContextEndsTheWait(t *testing.T) {
 		defer cancel()
 		command := remote.Cmd("yes")
 		command.Stdout = cancelOnWrite(cancel)
-		if _, err := machine.Run(ctx, command); !errors.Is(err, context.Canceled) {
-			t.Errorf("got %v", err)
-		}
+		_, err := machine.Run(ctx, command)
+		NewWithT(t).Expect(err).To(MatchError(context.Canceled))
 	})
 }
 
 func TestHostKeys(t *testing.T) {
+	g := NewWithT(t)
 	server, other := sshtest.Start(t), sshtest.Start(t)
 	run := func(knownHosts string, trust bool) error {
 		login := server.Login()
@@ -74,34 +79,26 @@ func TestHostKeys(t *testing.T) {
 		return err
 	}
 	fresh, changed := filepath.Join(t.TempDir(), "fresh"), filepath.Join(t.TempDir(), "changed")
-	if err := run(fresh, false); !errors.Is(err, remote.ErrHostKey) || !strings.Contains(err.Error(), "SHA256:") {
-		t.Errorf("an unknown host gave %v", err)
-	}
-	if err := errors.Join(run(fresh, true), run(fresh, false)); err != nil {
-		t.Errorf("trust on first use gave %v", err)
-	}
+	err := run(fresh, false)
+	g.Expect(err).To(MatchError(remote.ErrHostKey))
+	g.Expect(err.Error()).To(ContainSubstring("SHA256:"))
+	g.Expect(errors.Join(run(fresh, true), run(fresh, false))).To(Succeed())
 	for range 2 {
-		if err := remote.Pin(changed, server.Login().Address, other.HostKey); err != nil {
-			t.Fatal(err)
-		}
+		g.Expect(remote.Pin(changed, server.Login().Address, other.HostKey)).To(Succeed())
 	}
-	if err := run(changed, true); !errors.Is(err, remote.ErrHostKey) {
-		t.Errorf("a changed key gave %v", err)
-	}
-	if text, _ := os.ReadFile(changed); strings.Count(string(text), "\n") != 1 {
-		t.Errorf("pinning twice wrote:\n%s", text)
-	}
+	g.Expect(run(changed, true)).To(MatchError(remote.ErrHostKey))
+	text, _ := os.ReadFile(changed)
+	g.Expect(strings.Count(string(text), "\n")).To(Equal(1), "pinning twice wrote:\n%s", text)
 }
 
 func TestCommandsAndTunnelsOutlastAReboot(t *testing.T) {
+	g := NewWithT(t)
 	server := sshtest.Start(t)
 	login := server.Login()
 	site := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { _, _ = io.WriteString(w, "far side") }))
 	defer site.Close()
 	tunnel, err := login.Forward("127.0.0.1:0", site.Listener.Addr().String())
-	if err != nil {
-		t.Fatal(err)
-	}
+	g.Expect(err).NotTo(HaveOccurred())
 	defer tunnel.Close()
 	client := &http.Client{Transport: &http.Transport{DisableKeepAlives: true}}
 	for range 2 {
@@ -110,22 +107,19 @@ func TestCommandsAndTunnelsOutlastAReboot(t *testing.T) {
 		}
 		server.Cut()
 		response, err := client.Get("http://" + tunnel.Addr().String())
-		if err != nil {
-			t.Fatal(err)
-		}
+		g.Expect(err).NotTo(HaveOccurred())
 		body, _ := io.ReadAll(response.Body)
 		response.Body.Close()
-		if string(body) != "far side" {
-			t.Errorf("got %q", body)
-		}
+		g.Expect(string(body)).To(Equal("far side"))
 		server.Cut()
 	}
 }
 
 func TestWindowsRefusesWhatItsShellsWouldReadDifferently(t *testing.T) {
+	g := NewWithT(t)
 	login := sshtest.Start(t).Login()
 	login.Windows = true
-	if _, err := login.Run(t.Context(), remote.Cmd("echo", "%PATH%")); err == nil || !strings.Contains(err.Error(), "cannot be quoted") {
-		t.Errorf("got %v", err)
-	}
+	_, err := login.Run(t.Context(), remote.Cmd("echo", "%PATH%"))
+	g.Expect(err).To(HaveOccurred())
+	g.Expect(err.Error()).To(ContainSubstring("cannot be quoted"))
 }

@@ -5,7 +5,6 @@ import (
 	"bytes"
 	"compress/gzip"
 	"encoding/json"
-	"errors"
 	"io"
 	"os"
 	"path/filepath"
@@ -14,7 +13,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/google/go-cmp/cmp"
+	. "github.com/onsi/gomega"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
@@ -38,37 +37,29 @@ func example() *diagnose.Snapshot {
 func written(t testing.TB, snapshot *diagnose.Snapshot) []byte {
 	t.Helper()
 	var archive bytes.Buffer
-	if err := Write(&archive, snapshot); err != nil {
-		t.Fatal(err)
-	}
+	NewWithT(t).Expect(Write(&archive, snapshot)).To(Succeed())
 	return archive.Bytes()
 }
 
 func unpacked(t *testing.T, archive []byte) string {
 	t.Helper()
+	g := NewWithT(t)
 	r, err := gzip.NewReader(bytes.NewReader(archive))
-	if err != nil {
-		t.Fatal(err)
-	}
+	g.Expect(err).NotTo(HaveOccurred())
 	data, err := io.ReadAll(r)
-	if err != nil {
-		t.Fatal(err)
-	}
+	g.Expect(err).NotTo(HaveOccurred())
 	return string(data)
 }
 
 func TestABundleGivesBackItsSnapshot(t *testing.T) {
+	g := NewWithT(t)
 	path := filepath.Join(t.TempDir(), "bundle.tar.gz")
-	if err := WriteFile(path, example()); err != nil {
-		t.Fatal(err)
-	}
+	g.Expect(WriteFile(path, example())).To(Succeed())
 	if info, err := os.Stat(path); err != nil || runtime.GOOS != "windows" && info.Mode().Perm() != 0o600 {
 		t.Errorf("others may read the bundle: %v, %v", info, err)
 	}
 	archive, err := os.ReadFile(path)
-	if err != nil {
-		t.Fatal(err)
-	}
+	g.Expect(err).NotTo(HaveOccurred())
 	files := tar.NewReader(strings.NewReader(unpacked(t, archive)))
 	for _, name := range []string{ManifestFile, SnapshotFile} {
 		if header, err := files.Next(); err != nil || header.Name != folder+name {
@@ -76,66 +67,55 @@ func TestABundleGivesBackItsSnapshot(t *testing.T) {
 		}
 	}
 	got, err := ParseSnapshot(files)
-	if diff := cmp.Diff(example(), got); err != nil || diff != "" {
-		t.Errorf("%v\n%s", err, diff)
-	}
-	if text := unpacked(t, archive); !strings.Contains(text, "/logs/01-log_of_pod_kube-proxy.log") || strings.Contains(text, result.StandInNotice) {
-		t.Error("the log's copy has an unsafe name, or real nodes are called stand-ins")
-	}
+	g.Expect(got).To(BeComparableTo(example()))
+	text := unpacked(t, archive)
+	g.Expect(text).To(ContainSubstring("/logs/01-log_of_pod_kube-proxy.log"))
+	g.Expect(text).NotTo(ContainSubstring(result.StandInNotice))
 }
 
 func TestABundleHoldsNoSecretAndOwnsUpToStandIns(t *testing.T) {
+	g := NewWithT(t)
 	snapshot := example()
 	snapshot.Nodes[0].Labels[cluster.StandInLabel] = "true"
 	snapshot.Nodes[0].Annotations = map[string]string{"rke2.io/node-args": `["server","--token","planted-token"]`}
 	snapshot.Logs[0].Lines = []diagnose.LogLine{{Text: "joining with planted-token and password=planted-password"}}
 	text := unpacked(t, written(t, snapshot))
-	if strings.Contains(text, "planted") {
-		t.Errorf("a secret is left in %q", strings.ReplaceAll(text, "\x00", ""))
-	}
-	if n := strings.Count(text, result.StandInNotice); n != 2 {
-		t.Errorf("the notice stands %d times, and should be in the manifest and the README", n)
-	}
+	g.Expect(text).NotTo(ContainSubstring("planted"))
+	g.Expect(strings.Count(text, result.StandInNotice)).To(Equal(2))
 }
 
 // The sample sets every field of format 1, and must never be edited: every later release has to read it.
 func TestFormatOneOpensWhole(t *testing.T) {
+	g := NewWithT(t)
 	if _, err := ParseManifest([]byte(`{"kind":"hybrid-e2e-bundle","schemaVersion":1,"writtenBy":"v0"}`)); err != nil {
 		t.Error(err)
 	}
 	saved, err := os.ReadFile("testdata/snapshot-v1.json")
-	if err != nil {
-		t.Fatal(err)
-	}
+	g.Expect(err).NotTo(HaveOccurred())
 	strict := json.NewDecoder(bytes.NewReader(saved))
 	strict.DisallowUnknownFields()
-	if err := strict.Decode(&diagnose.Snapshot{}); err != nil {
-		t.Errorf("a field would be lost: %v", err)
-	}
+	g.Expect(strict.Decode(&diagnose.Snapshot{})).To(Succeed())
 	snapshot, err := ParseSnapshot(bytes.NewReader(saved))
-	if err != nil {
-		t.Fatal(err)
-	}
-	if found := diagnose.Findings(snapshot); len(found) == 0 || found[0].ID != "calico-strict-affinity" {
-		t.Errorf("got %+v", found)
-	}
+	g.Expect(err).NotTo(HaveOccurred())
+	found := diagnose.Findings(snapshot)
+	g.Expect(found).NotTo(BeEmpty())
+	g.Expect(found[0].ID).To(Equal("calico-strict-affinity"))
 }
 
 func TestForeignManifestsAreRefused(t *testing.T) {
-	if _, err := ParseManifest([]byte(`{"kind":"other"}`)); !errors.Is(err, ErrNotABundle) {
-		t.Errorf("another program's: %v", err)
-	}
+	g := NewWithT(t)
+	_, err := ParseManifest([]byte(`{"kind":"other"}`))
+	g.Expect(err).To(MatchError(ErrNotABundle), "another program's: %v", err)
 	later := `{"kind":"hybrid-e2e-bundle","schemaVersion":2,"writtenBy":"v9"}`
-	if _, err := ParseManifest([]byte(later)); err == nil || !strings.Contains(err.Error(), "format 2, from hybrid-e2e v9") {
-		t.Errorf("a later version's: %v", err)
-	}
+	_, err = ParseManifest([]byte(later))
+	g.Expect(err).To(HaveOccurred())
+	g.Expect(err.Error()).To(ContainSubstring("format 2, from hybrid-e2e v9"))
 }
 
 func FuzzParseSnapshot(f *testing.F) {
 	f.Add(`{"nodes":[{"metadata":{"name":"a"}}],"windows":[{"node":"a","complete":["networks"]}],"run":{"specs":[{"state":"failed","paths":[{}]}]}}`)
 	f.Fuzz(func(t *testing.T, text string) {
-		if snapshot, err := ParseSnapshot(strings.NewReader(text)); err == nil && diagnose.Findings(snapshot) == nil {
-			t.Error("there is no list of findings")
-		}
+		snapshot, err := ParseSnapshot(strings.NewReader(text))
+		NewWithT(t).Expect(err == nil && diagnose.Findings(snapshot) == nil).To(BeFalse(), "there is no list of findings")
 	})
 }

@@ -5,11 +5,10 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"slices"
 	"strings"
 	"testing"
 
-	"github.com/google/go-cmp/cmp"
+	. "github.com/onsi/gomega"
 
 	"github.com/hybrid-e2e/hybrid-e2e/internal/diagnose/hns"
 )
@@ -19,6 +18,7 @@ const flannelConfig = `{"type": "flannel"}`
 // runScript runs the pod's own encoded command under pwsh, on the fake node. It returns the node's CNI folder too.
 func runScript(t *testing.T, fault string) (hns.State, string) {
 	t.Helper()
+	g := NewWithT(t)
 	root := t.TempDir()
 	folder := filepath.Join(root, "net d")
 	for path, text := range map[string]string{
@@ -27,25 +27,20 @@ func runScript(t *testing.T, fault string) (hns.State, string) {
 		"net d/calico-kubeconfig": "token: planted",
 	} {
 		path = filepath.Join(root, path)
-		if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
-			t.Fatal(err)
-		}
-		if err := os.WriteFile(path, []byte(text), 0o600); err != nil {
-			t.Fatal(err)
-		}
+		g.Expect(os.MkdirAll(filepath.Dir(path), 0o700)).To(Succeed())
+		g.Expect(os.WriteFile(path, []byte(text), 0o600)).To(Succeed())
 	}
 	podCommand, err := command()
-	if length := len(strings.Join(podCommand, " ")); err != nil || length > 30000 {
-		t.Fatalf("the command has %d characters, and Windows allows 32767: %v", length, err)
-	}
+	length := len(strings.Join(podCommand, " "))
+	g.Expect(err).NotTo(HaveOccurred())
+	g.Expect(length).To(BeNumerically("<=", 30000))
 	pwsh := exec.Command("pwsh", "-NoProfile", "-NonInteractive", "-Command",
 		". ./testdata/node.ps1; Invoke-Expression ([Text.Encoding]::Unicode.GetString([Convert]::FromBase64String($env:ENCODED)))")
 	pwsh.Env = append(os.Environ(), "ProgramFiles="+root, "FAULT="+fault, "ENCODED="+podCommand[len(podCommand)-1], "POWERSHELL_TELEMETRY_OPTOUT=1")
 	output, err := pwsh.CombinedOutput()
 	state, ok := parse("win-1", string(output))
-	if err != nil || !ok {
-		t.Fatalf("pwsh: %v\n%s", err, output)
-	}
+	g.Expect(err).NotTo(HaveOccurred(), "%s", output)
+	g.Expect(ok).To(BeTrue(), "pwsh: %v\n%s", err, output)
 	return state, folder
 }
 
@@ -77,17 +72,16 @@ func TestTheScriptReadsEveryPart(t *testing.T) {
 			Policies: []hns.Policy{{Type: "ELB", Protocol: 6, ExternalPort: 80, InternalPort: 8080, VIPs: []string{"10.96.0.50"}, IsDSR: true}},
 		}},
 	}
-	if diff := cmp.Diff(want, got); diff != "" {
-		t.Error(diff)
-	}
+	NewWithT(t).Expect(got).To(BeComparableTo(want))
 }
 
 func TestAPartThatFailsLeavesTheOthers(t *testing.T) {
 	t.Parallel()
+	g := NewWithT(t)
 	got, _ := runScript(t, "Get-HnsNetwork")
-	if got.Has(hns.PartNetworks) || !got.Has(hns.PartEndpoints) || !slices.Equal(got.Problems, []string{"networks: Der Dienst wurde nicht gestartet"}) {
-		t.Errorf("read %v, with the problems %q", got.Complete, got.Problems)
-	}
+	g.Expect(got.Has(hns.PartNetworks)).To(BeFalse(), "read %v, with the problems %q", got.Complete, got.Problems)
+	g.Expect(got.Has(hns.PartEndpoints)).To(BeTrue(), "read %v, with the problems %q", got.Complete, got.Problems)
+	g.Expect(got.Problems).To(HaveExactElements([]string{"networks: Der Dienst wurde nicht gestartet"}))
 }
 
 func part(json string) string {
@@ -95,11 +89,12 @@ func part(json string) string {
 }
 
 func TestACutOrMisshapenPartIsNotComplete(t *testing.T) {
+	g := NewWithT(t)
 	whole := part(`{"networks": [{"Name": "nat"}], "complete": ["networks"]}`)
 	for _, output := range []string{whole[:len(whole)-11], part(`{"complete": ["networks"], "networks": {"value": [], "Count": 0}}`)} {
-		if got, _ := parse("win-1", "#< CLIXML\r\n"+output); len(got.Complete) > 0 || len(got.Problems) != 1 {
-			t.Errorf("%q gives %+v", output, got)
-		}
+		got, _ := parse("win-1", "#< CLIXML\r\n"+output)
+		g.Expect(got.Complete).To(BeEmpty(), output)
+		g.Expect(got.Problems).To(HaveLen(1), output)
 	}
 }
 
@@ -107,8 +102,7 @@ func FuzzParse(f *testing.F) {
 	f.Add(`{"node": "other", "dynamicPorts": [{"first": -5, "last": 99999999999}], "complete": ["networks"]}`)
 	f.Fuzz(func(t *testing.T, json string) {
 		state, ok := parse("win-1", part(json)+json)
-		if hns.Findings([]hns.State{state}, hns.Cluster{}); ok && state.Node != "win-1" {
-			t.Errorf("the output renamed its node to %q", state.Node)
-		}
+		hns.Findings([]hns.State{state}, hns.Cluster{})
+		NewWithT(t).Expect(ok && state.Node != "win-1").To(BeFalse(), "the output renamed its node to %q", state.Node)
 	})
 }

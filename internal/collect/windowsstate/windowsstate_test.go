@@ -3,7 +3,6 @@ package windowsstate
 import (
 	"context"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"io"
 	"net/http"
@@ -14,6 +13,7 @@ import (
 	"testing"
 	"time"
 
+	. "github.com/onsi/gomega"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/client-go/rest"
@@ -93,39 +93,32 @@ func windowsNode() corev1.Node {
 
 func add(ctx context.Context, t *testing.T, api *apiServer, node corev1.Node, timeout time.Duration) (*diagnose.Snapshot, error) {
 	t.Helper()
+	g := NewWithT(t)
 	server := httptest.NewServer(api)
 	defer server.Close()
 	target, err := cluster.New(&rest.Config{Host: server.URL, ContentConfig: rest.ContentConfig{ContentType: "application/json"}}, "test")
-	if err != nil {
-		t.Fatal(err)
-	}
+	g.Expect(err).NotTo(HaveOccurred())
 	snapshot := &diagnose.Snapshot{Taken: time.Date(2025, 3, 4, 5, 0, 0, 0, time.UTC), Nodes: []corev1.Node{node, {}}}
 	err = Add(ctx, target, snapshot, Options{RunID: "r1", Timeout: timeout, Progress: io.Discard})
-	if api.namespace != nil && api.namespace.DeletionTimestamp == nil {
-		t.Error("the namespace was left behind")
-	}
+	g.Expect(api.namespace != nil && api.namespace.DeletionTimestamp == nil).To(BeFalse(), "the namespace was left behind")
 	return snapshot, err
 }
 
 func TestStateAndLogsReachTheFindings(t *testing.T) {
+	g := NewWithT(t)
 	for _, queriesWork := range []bool{true, false} {
 		api := &apiServer{status: corev1.PodStatus{Phase: corev1.PodSucceeded}, queriesWork: queriesWork}
 		snapshot, err := add(t.Context(), t, api, windowsNode(), time.Minute)
-		if err != nil || len(snapshot.Unread) > 0 || len(snapshot.Logs) != 1 {
-			t.Fatalf("%v, %+v, %+v", err, snapshot.Unread, snapshot.Logs)
-		}
+		g.Expect(err).NotTo(HaveOccurred())
+		g.Expect(snapshot.Unread).To(BeEmpty())
+		g.Expect(snapshot.Logs).To(HaveLen(1))
 		findings := diagnose.Findings(snapshot)
 		for _, id := range []string{"containerd-nat-conf-shadows-cni", "source-vip-missing"} {
-			if !slices.ContainsFunc(findings, func(f result.Finding) bool { return f.ID == id && slices.Equal(f.Nodes, []string{"win-1"}) }) {
-				t.Errorf("no %s in %+v", id, findings)
-			}
+			g.Expect(slices.ContainsFunc(findings, func(f result.Finding) bool { return f.ID == id && slices.Equal(f.Nodes, []string{"win-1"}) })).To(BeTrue(), "no %s in %+v", id, findings)
 		}
-		if text := fmt.Sprint(snapshot.Windows, snapshot.Logs); strings.Contains(text, "planted") {
-			t.Errorf("a secret is left in %s", text)
-		}
-		if first := snapshot.Logs[0].Lines[0]; !queriesWork && snapshot.Taken.Sub(first.Time) != time.Hour {
-			t.Errorf("the first line is %+v", first)
-		}
+		g.Expect(fmt.Sprint(snapshot.Windows, snapshot.Logs)).NotTo(ContainSubstring("planted"))
+		first := snapshot.Logs[0].Lines[0]
+		g.Expect(!queriesWork && snapshot.Taken.Sub(first.Time) != time.Hour).To(BeFalse(), "the first line is %+v", first)
 		spec := api.pod.Spec
 		if !*spec.SecurityContext.WindowsOptions.HostProcess || !spec.HostNetwork || spec.NodeName != "win-1" || *spec.AutomountServiceAccountToken ||
 			api.namespace.Labels["pod-security.kubernetes.io/enforce"] != "privileged" || api.namespace.Labels[cluster.RunLabel] != "r1" {
@@ -135,6 +128,7 @@ func TestStateAndLogsReachTheFindings(t *testing.T) {
 }
 
 func TestWhatCannotBeReadIsListedWithItsReason(t *testing.T) {
+	g := NewWithT(t)
 	pulling := corev1.PodStatus{Phase: corev1.PodPending, ContainerStatuses: []corev1.ContainerStatus{
 		{State: corev1.ContainerState{Waiting: &corev1.ContainerStateWaiting{Reason: "ImagePullBackOff"}}},
 	}}
@@ -151,27 +145,28 @@ func TestWhatCannotBeReadIsListedWithItsReason(t *testing.T) {
 		"still pending":           {&apiServer{}, windowsNode()},
 	} {
 		snapshot, err := add(t.Context(), t, test.api, test.node, 600*time.Millisecond)
-		if err != nil || len(snapshot.Windows) > 0 || !strings.Contains(fmt.Sprint(snapshot.Unread), want) {
-			t.Errorf("%s: got %v, %+v", want, err, snapshot.Unread)
-		}
-		if want == "Linux stand-in" && test.api.requests > 0 {
-			t.Error("a stand-in was asked")
-		}
+		g.Expect(err).NotTo(HaveOccurred(), want)
+		g.Expect(snapshot.Windows).To(BeEmpty(), want)
+		g.Expect(fmt.Sprint(snapshot.Unread)).To(ContainSubstring(want), want)
+		g.Expect(want == "Linux stand-in" && test.api.requests > 0).To(BeFalse(), "a stand-in was asked")
 	}
 }
 
 func TestAScriptThatHangsGivesWhatItHas(t *testing.T) {
+	g := NewWithT(t)
 	snapshot, err := add(t.Context(), t, &apiServer{status: corev1.PodStatus{Phase: corev1.PodRunning}}, windowsNode(), time.Second)
-	if err != nil || len(snapshot.Windows) != 1 || len(snapshot.Windows[0].CNIConfigs) != 1 || !strings.Contains(fmt.Sprint(snapshot.Windows[0].Problems), "not finished") {
-		t.Errorf("got %v, %+v", err, snapshot.Windows)
-	}
+	g.Expect(err).NotTo(HaveOccurred())
+	g.Expect(snapshot.Windows).To(HaveLen(1))
+	g.Expect(snapshot.Windows[0].CNIConfigs).To(HaveLen(1))
+	g.Expect(fmt.Sprint(snapshot.Windows[0].Problems)).To(ContainSubstring("not finished"))
 }
 
 func TestAnInterruptRemovesTheNamespace(t *testing.T) {
+	g := NewWithT(t)
 	ctx, cancel := context.WithCancel(t.Context())
 	defer cancel()
 	api := &apiServer{onGetPod: cancel}
-	if _, err := add(ctx, t, api, windowsNode(), time.Minute); !errors.Is(err, context.Canceled) || api.namespace == nil {
-		t.Errorf("got %v", err)
-	}
+	_, err := add(ctx, t, api, windowsNode(), time.Minute)
+	g.Expect(err).To(MatchError(context.Canceled))
+	g.Expect(api.namespace).NotTo(BeNil())
 }

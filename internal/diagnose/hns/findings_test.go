@@ -1,11 +1,11 @@
 package hns
 
 import (
-	"slices"
 	"strings"
 	"testing"
 	"time"
 
+	. "github.com/onsi/gomega"
 	corev1 "k8s.io/api/core/v1"
 	discoveryv1 "k8s.io/api/discovery/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -60,6 +60,7 @@ func healthy() (*State, *Cluster) {
 }
 
 func TestEachFaultGivesItsFindingAndNoOther(t *testing.T) {
+	g := NewWithT(t)
 	reached := map[string]bool{}
 	for _, test := range []struct {
 		name, want string
@@ -123,17 +124,12 @@ func TestEachFaultGivesItsFindingAndNoOther(t *testing.T) {
 		var got []string
 		for _, finding := range Findings([]State{*state}, *cluster) {
 			got, reached[finding.ID] = append(got, finding.ID), true
-			if !slices.Equal(finding.Nodes, []string{"win-1"}) || !strings.HasSuffix(finding.Evidence[0].Source, " on win-1") {
-				t.Errorf("%s: %+v does not name the node", test.name, finding)
-			}
+			g.Expect(finding.Nodes).To(HaveExactElements([]string{"win-1"}), test.name)
+			g.Expect(finding.Evidence[0].Source).To(HaveSuffix(" on win-1"), test.name)
 		}
-		if strings.Join(got, " ") != test.want {
-			t.Errorf("%s: got %v, want %q", test.name, got, test.want)
-		}
+		g.Expect(strings.Join(got, " ")).To(Equal(test.want), test.name)
 	}
 	for _, cause := range Causes() {
-		if !reached[cause.ID] {
-			t.Errorf("no case gives %s", cause.ID)
-		}
+		g.Expect(reached[cause.ID]).To(BeTrue(), "no case gives %s", cause.ID)
 	}
 }

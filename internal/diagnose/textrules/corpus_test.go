@@ -9,6 +9,7 @@ import (
 	"strings"
 	"testing"
 
+	. "github.com/onsi/gomega"
 	"go.yaml.in/yaml/v3"
 
 	"github.com/hybrid-e2e/hybrid-e2e/reports/result"
@@ -23,30 +24,23 @@ type sample struct {
 
 func samples(t testing.TB) (all []sample) {
 	t.Helper()
+	g := NewWithT(t)
 	paths, _ := filepath.Glob("testdata/*.yaml")
 	for _, path := range paths {
 		text, err := os.ReadFile(path)
-		if err != nil {
-			t.Fatal(err)
-		}
+		g.Expect(err).NotTo(HaveOccurred())
 		var some []sample
-		if err := yaml.Unmarshal(text, &some); err != nil {
-			t.Fatalf("%s: %v", path, err)
-		}
+		g.Expect(yaml.Unmarshal(text, &some)).To(Succeed(), path)
 		all = append(all, some...)
 	}
-	if len(all) == 0 {
-		t.Fatal("no samples")
-	}
+	g.Expect(all).NotTo(BeEmpty(), "no samples")
 	return all
 }
 
 func scan(t testing.TB, set *Set, text string) []result.Finding {
 	t.Helper()
 	scanner := set.NewScanner()
-	if err := scanner.Stream(Origin{Source: "paste"}, strings.NewReader(text)); err != nil {
-		t.Fatal(err)
-	}
+	NewWithT(t).Expect(scanner.Stream(Origin{Source: "paste"}, strings.NewReader(text))).To(Succeed())
 	return scanner.Findings()
 }
 
@@ -59,37 +53,30 @@ func ids(findings []result.Finding) (sorted []string) {
 }
 
 func TestEverySampleGetsItsFindings(t *testing.T) {
+	g := NewWithT(t)
 	for _, sample := range samples(t) {
 		findings := scan(t, Builtin(), sample.Text)
-		if !slices.Equal(ids(findings), sample.Findings) {
-			t.Errorf("%s\n got %v, want %v", sample.Text, ids(findings), sample.Findings)
-		}
+		g.Expect(ids(findings)).To(HaveExactElements(sample.Findings), sample.Text)
 		for _, finding := range findings {
-			if (sample.Possible || len(sample.Findings) > 1) && finding.Confidence != result.Possible {
-				t.Errorf("%s\n%s is %s, and should be only possible", sample.Text, finding.ID, finding.Confidence)
-			}
-			if want := []result.Evidence{{Source: "paste:1", Text: sample.Text}}; !slices.Equal(finding.Evidence, want) {
-				t.Errorf("the evidence is %q, want %q", finding.Evidence, want)
-			}
+			g.Expect((sample.Possible || len(sample.Findings) > 1) && finding.Confidence != result.Possible).To(BeFalse(), "%s\n%s is %s, and should be only possible", sample.Text, finding.ID, finding.Confidence)
+			want := []result.Evidence{{Source: "paste:1", Text: sample.Text}}
+			g.Expect(finding.Evidence).To(HaveExactElements(want), "the evidence is %q, want %q", finding.Evidence, want)
 		}
-		if match := Builtin().Match(sample.Text); match.IsError() != (len(findings) > 0) || !match.Unrecognised && len(match.Rules) != len(findings) {
-			t.Errorf("%s\nMatch gives %+v, and a scan %v", sample.Text, match, ids(findings))
-		}
+		match := Builtin().Match(sample.Text)
+		g.Expect(match.IsError()).To(Equal((len(findings) > 0)), sample.Text)
+		g.Expect(!match.Unrecognised && len(match.Rules) != len(findings)).To(BeFalse(), sample.Text)
 	}
 }
 
 func TestEveryRuleHasASampleAndItsProse(t *testing.T) {
+	g := NewWithT(t)
 	all := samples(t)
 	for _, rule := range Builtin().Rules() {
-		if !slices.ContainsFunc(all, func(s sample) bool { return slices.Contains(s.Findings, rule.ID) }) {
-			t.Errorf("%s has no sample", rule.ID)
-		}
+		g.Expect(slices.ContainsFunc(all, func(s sample) bool { return slices.Contains(s.Findings, rule.ID) })).To(BeTrue(), "%s has no sample", rule.ID)
 		if rule.Fix == "" || !strings.HasPrefix(rule.Link, "https://") {
 			t.Errorf("%s lacks a fix or a link", rule.ID)
 		}
-		if rule.TellApart == "" && (len(rule.Hints) > 0 || rule.Confidence == result.Possible) {
-			t.Errorf("%s can be only possible, and does not say how to tell", rule.ID)
-		}
+		g.Expect(rule.TellApart == "" && (len(rule.Hints) > 0 || rule.Confidence == result.Possible)).To(BeFalse(), "%s can be only possible, and does not say how to tell", rule.ID)
 	}
 }
 
@@ -156,9 +143,7 @@ func TestDecorationChangesNoFinding(t *testing.T) {
 	}
 	for name, form := range forms {
 		for _, sample := range samples(t) {
-			if got := ids(scan(t, Builtin(), form(sample.Text))); !slices.Equal(got, sample.Findings) {
-				t.Errorf("%s: %s\n got %v, want %v", name, form(sample.Text), got, sample.Findings)
-			}
+			NewWithT(t).Expect(ids(scan(t, Builtin(), form(sample.Text)))).To(HaveExactElements(sample.Findings), name)
 		}
 	}
 }
@@ -175,9 +160,7 @@ func TestNeighbouringLinesHideNothing(t *testing.T) {
 			// Without a header, the longest line cannot be told from one that was wrapped.
 			text := strings.Join(lines, "\n") + "\n" + strings.Repeat("and so on ", 26)
 			slices.Sort(want)
-			if got := slices.Compact(ids(scan(t, Builtin(), text))); !slices.Equal(got, slices.Compact(want)) {
-				t.Errorf("%s\n got %v\nwant %v", text, got, want)
-			}
+			NewWithT(t).Expect(slices.Compact(ids(scan(t, Builtin(), text)))).To(HaveExactElements(slices.Compact(want)), text)
 		}
 	}
 }

@@ -1,9 +1,9 @@
 package textrules
 
 import (
-	"slices"
-	"strings"
 	"testing"
+
+	. "github.com/onsi/gomega"
 )
 
 const ownRules = `
@@ -21,10 +21,9 @@ ignore: [strict affinity should not be false]
 `
 
 func TestOwnRulesComeFirst(t *testing.T) {
+	g := NewWithT(t)
 	set, err := Builtin().With([]byte(ownRules))
-	if err != nil {
-		t.Fatal(err)
-	}
+	g.Expect(err).NotTo(HaveOccurred())
 	for text, want := range map[string][]string{
 		"failed (add): no match for platform in manifest: widget 7 has no sprocket": {"acme-no-sprocket"},
 		"widget number 7 has no sprocket":                                           nil,
@@ -35,16 +34,14 @@ func TestOwnRulesComeFirst(t *testing.T) {
 		"no source VIP":                                                             {"source-vip-missing"},
 		strictAffinity:                                                              nil,
 	} {
-		if got := ids(scan(t, set, text)); !slices.Equal(got, want) {
-			t.Errorf("%s: got %v, want %v", text, got, want)
-		}
+		g.Expect(ids(scan(t, set, text))).To(HaveExactElements(want), text)
 	}
-	if rule, _ := Builtin().Rule("source-vip-missing"); rule.Cause == "Ours." {
-		t.Error("the built-in rules were changed")
-	}
+	rule, _ := Builtin().Rule("source-vip-missing")
+	g.Expect(rule.Cause).NotTo(Equal("Ours."), "the built-in rules were changed")
 }
 
 func TestBadRulesAreRefused(t *testing.T) {
+	g := NewWithT(t)
 	const good = "{id: a, cause: c, match: [a long phrase]"
 	for text, want := range map[string]string{
 		"":                                      "no rules",
@@ -61,20 +58,20 @@ func TestBadRulesAreRefused(t *testing.T) {
 		"errors: [<0x100000000>]":               "32-bit",
 		"errors: [abcdefg]\n---\nerrors: [x]":   "more than one",
 	} {
-		if _, err := Builtin().With([]byte(text)); err == nil || !strings.Contains(err.Error(), want) {
-			t.Errorf("%q: got %v, want %q", text, err, want)
-		}
+		_, err := Builtin().With([]byte(text))
+		g.Expect(err).To(HaveOccurred(), text)
+		g.Expect(err.Error()).To(ContainSubstring(want), text)
 	}
 }
 
 func FuzzRules(f *testing.F) {
 	f.Add(ownRules, "widget 7 has no sprocket")
 	f.Fuzz(func(t *testing.T, rules, text string) {
+		g := NewWithT(t)
 		if set, err := (&Set{}).With([]byte(rules)); err == nil {
 			for _, finding := range scan(t, set, text) {
-				if finding.Count < 1 || finding.Cause == "" {
-					t.Errorf("got %+v", finding)
-				}
+				g.Expect(finding.Count).To(BeNumerically(">=", 1))
+				g.Expect(finding.Cause).NotTo(BeEmpty())
 			}
 		}
 	})

@@ -3,10 +3,11 @@ package textrules
 import (
 	"fmt"
 	"io"
-	"slices"
 	"strings"
 	"testing"
 	"testing/iotest"
+
+	. "github.com/onsi/gomega"
 
 	"github.com/hybrid-e2e/hybrid-e2e/reports/result"
 )
@@ -28,12 +29,12 @@ func TestRepeatsFold(t *testing.T) {
 	for _, finding := range scan(t, Builtin(), log.String()) {
 		got = append(got, fmt.Sprint(finding.ID, " ", finding.Count, " ", finding.Evidence[0].Source, " ", len(finding.Evidence)))
 	}
-	if want := []string{"calico-strict-affinity 153 paste:1 1", "unrecognised-error 50 paste:2 1", "unrecognised-error 50 paste:3 1"}; !slices.Equal(got, want) {
-		t.Errorf("got %q, want %q", got, want)
-	}
+	want := []string{"calico-strict-affinity 153 paste:1 1", "unrecognised-error 50 paste:2 1", "unrecognised-error 50 paste:3 1"}
+	NewWithT(t).Expect(got).To(HaveExactElements(want))
 }
 
 func TestManyUnknownErrorsAreAllCounted(t *testing.T) {
+	g := NewWithT(t)
 	var log strings.Builder
 	for i := range 100 {
 		fmt.Fprintf(&log, sandbox+"%s\n", i, strings.Repeat("z", i+1))
@@ -42,33 +43,34 @@ func TestManyUnknownErrorsAreAllCounted(t *testing.T) {
 	for _, finding := range findings {
 		total += finding.Count
 	}
-	if len(findings) != mostUnrecognised+1 || total != 100 {
-		t.Errorf("%d findings count %d errors", len(findings), total)
-	}
+	g.Expect(findings).To(HaveLen(mostUnrecognised + 1))
+	g.Expect(total).To(Equal(100))
 }
 
 func TestMessagesNameTheirNodes(t *testing.T) {
+	g := NewWithT(t)
 	scanner := Builtin().NewScanner()
 	scanner.Message(Origin{Source: "event b", Node: "win-2", Count: 5}, strictAffinity)
 	scanner.Message(Origin{Source: "event a", Node: "win-1"}, strictAffinity)
 	findings := scanner.Findings()
-	if len(findings) != 1 || !slices.Equal(findings[0].Nodes, []string{"win-1", "win-2"}) || findings[0].Count != 6 || findings[0].Confidence != result.Confirmed {
-		t.Errorf("got %+v", findings)
-	}
+	g.Expect(findings).To(HaveLen(1))
+	g.Expect(findings[0].Nodes).To(HaveExactElements([]string{"win-1", "win-2"}))
+	g.Expect(findings[0].Count).To(Equal(6))
+	g.Expect(findings[0].Confidence).To(Equal(result.Confirmed))
 }
 
 func TestAnErrorThatPassedIsNoFinding(t *testing.T) {
 	const notReady = `E0101 00:00:01.0 1 kubelet.go:1] "Container runtime network not ready" networkReady="NetworkReady=false reason:NetworkPluginNotReady message:Network plugin returns error: cni plugin not initialized"` + "\n"
 	const ready = `I0101 00:00:02.0 1 kubelet_node_status.go:1] "Fast updating node status as it just became ready"` + "\n"
-	if got := ids(scan(t, Builtin(), notReady+notReady+ready)); len(got) > 0 {
-		t.Errorf("a node that became ready: %v", got)
-	}
+	got := ids(scan(t, Builtin(), notReady+notReady+ready))
+	NewWithT(t).Expect(got).To(BeEmpty(), "a node that became ready: %v", got)
 	if got := scan(t, Builtin(), notReady+ready+notReady); len(got) != 1 || got[0].Count != 1 || got[0].Evidence[0].Source != "paste:3" {
 		t.Errorf("a node that failed again: %+v", got)
 	}
 }
 
 func TestHarmlessLinesAreNoFinding(t *testing.T) {
+	g := NewWithT(t)
 	for _, line := range []string{
 		`W0828 15:41:50.1 7176 server.go:629] Kubelet needs to run as uid 0. It is being run as -1`,
 		`E0828 15:41:50.2 7176 aws_credentials.go:77] while getting AWS credentials NoCredentialProviders: no valid providers in chain. Deprecated.`,
@@ -83,13 +85,14 @@ func TestHarmlessLinesAreNoFinding(t *testing.T) {
 		`My pods show FailedCreatePodSandBox and "Failed to pull image" now and then; it is no general failure.`,
 		`the network interface was not found, and the network namespace not found either`,
 	} {
-		if got := ids(scan(t, Builtin(), line)); len(got) > 0 || Builtin().Match(line).IsError() {
-			t.Errorf("%s\ngives %v", line, got)
-		}
+		got := ids(scan(t, Builtin(), line))
+		g.Expect(got).To(BeEmpty(), line)
+		g.Expect(Builtin().Match(line).IsError()).To(BeFalse(), "%s\ngives %v", line, got)
 	}
 }
 
 func TestOnlyErrorsThatCannotClearArePermanent(t *testing.T) {
+	g := NewWithT(t)
 	for text, want := range map[string]bool{
 		strictAffinity: true,
 		"no match for platform in manifest: not found":                     true,
@@ -98,42 +101,40 @@ func TestOnlyErrorsThatCannotClearArePermanent(t *testing.T) {
 		"Network flannel.4096 not found":                                   false,
 		"Failed to create pod sandbox: something that nobody has yet seen": false,
 	} {
-		if match := Builtin().Match(text); match.Permanent != want || !match.IsError() {
-			t.Errorf("%s: got %+v", text, match)
-		}
+		match := Builtin().Match(text)
+		g.Expect(match.Permanent).To(Equal(want), "%s: got %+v", text, match)
+		g.Expect(match.IsError()).To(BeTrue(), "%s: got %+v", text, match)
 	}
 }
 
 func TestEvidenceIsUnwrappedRedactedAndShort(t *testing.T) {
+	g := NewWithT(t)
 	text := fmt.Sprintf(sandbox, 1) + "dial https://bob:hunter2hunter2@192.0.2.1/ with token=0123456789012345678901234567890123456789: " + strictAffinity
 	want := strings.NewReplacer("hunter2hunter2", "[redacted]", "0123456789012345678901234567890123456789:", "[redacted]").Replace(text)
 	for _, saved := range []string{text, wrapMidWord(text, 80), wrapMidWord(text, 57), wrapAtSpaces(text, 72)} {
-		if got := scan(t, Builtin(), saved)[0].Evidence[0].Text; got != want {
-			t.Errorf("%s\n got %s\nwant %s", saved, got, want)
-		}
+		g.Expect(scan(t, Builtin(), saved)[0].Evidence[0].Text).To(Equal(want), saved)
 	}
 	filler := strings.Repeat("filler ", longestLine/7)
 	for _, before := range []string{filler[:longestLine-20], filler + filler} {
 		findings := scan(t, Builtin(), before+strictAffinity+filler)
-		if len(findings) != 1 || len(findings[0].Evidence[0].Text) > 2000 || !strings.Contains(findings[0].Evidence[0].Text, strictAffinity) {
-			t.Errorf("in a very long line: %.300v", findings)
-		}
+		g.Expect(findings).To(HaveLen(1))
+		g.Expect(len(findings[0].Evidence[0].Text)).To(BeNumerically("<=", 2000))
+		g.Expect(findings[0].Evidence[0].Text).To(ContainSubstring(strictAffinity))
 	}
 }
 
 func TestAThreadInOneJSONStringIsReadByItsLines(t *testing.T) {
 	body := strings.Repeat(`Some prose.\r\n`, 100) + strictAffinity + `\r\n\r\nsource-vip flag not set\r\n`
-	if got := ids(scan(t, Builtin(), `{"body":"`+body+`"}`)); len(got) != 2 {
-		t.Errorf("got %v", got)
-	}
+	got := ids(scan(t, Builtin(), `{"body":"`+body+`"}`))
+	NewWithT(t).Expect(got).To(HaveLen(2))
 }
 
 func TestAFailedReadKeepsWhatWasRead(t *testing.T) {
+	g := NewWithT(t)
 	scanner := Builtin().NewScanner()
 	err := scanner.Stream(Origin{}, io.MultiReader(iotest.OneByteReader(strings.NewReader("a\n"+strictAffinity)), iotest.ErrReader(io.ErrUnexpectedEOF)))
-	if err == nil || len(scanner.Findings()) != 1 {
-		t.Errorf("got %v and %v", err, scanner.Findings())
-	}
+	g.Expect(err).To(HaveOccurred())
+	g.Expect(scanner.Findings()).To(HaveLen(1))
 }
 
 func FuzzStream(f *testing.F) {
@@ -142,9 +143,7 @@ func FuzzStream(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, text string) {
 		Builtin().Match(text)
-		if got := ids(scan(t, Builtin(), text+"\n\n"+strictAffinity)); !slices.Contains(got, "calico-strict-affinity") {
-			t.Errorf("%q hides the error after it", text)
-		}
+		NewWithT(t).Expect(ids(scan(t, Builtin(), text+"\n\n"+strictAffinity))).To(ContainElement("calico-strict-affinity"), text)
 	})
 }
 
@@ -157,8 +156,6 @@ func TestMessyPastes(t *testing.T) {
 		"Invoke-HnsRequest: C:\\k\\hns.psm1:233\nLine |\n     | @{Error=Un adaptateur est introuvable. ; ErrorCode=2151350278;\n     | Success=False}": "flannel-adapter-not-found",
 		"cni.go:364] Error adding default_web/0123 to network flannel/vxlan0: something odd":                                                           Unrecognised,
 	} {
-		if got := strings.Join(ids(scan(t, Builtin(), text)), " "); got != want {
-			t.Errorf("%s\n got %q, want %q", text, got, want)
-		}
+		NewWithT(t).Expect(strings.Join(ids(scan(t, Builtin(), text)), " ")).To(Equal(want), text)
 	}
 }

@@ -11,23 +11,25 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/hybrid-e2e/hybrid-e2e/internal/require"
+	. "github.com/onsi/gomega"
 )
 
 func bundleHolding(t *testing.T, snapshot string) string {
+	g := NewWithT(t)
 	var packed bytes.Buffer
 	zipped := gzip.NewWriter(&packed)
 	archive := tar.NewWriter(zipped)
 	for _, file := range [][2]string{{"manifest.json", `{"kind":"hybrid-e2e-bundle","schemaVersion":1}`}, {"snapshot.json", snapshot}} {
-		require.OK(t, archive.WriteHeader(&tar.Header{Name: file[0], Size: int64(len(file[1]))}))
+		g.Expect(archive.WriteHeader(&tar.Header{Name: file[0], Size: int64(len(file[1]))})).To(Succeed())
 		_, err := archive.Write([]byte(file[1]))
-		require.OK(t, err)
+		g.Expect(err).To(Succeed())
 	}
-	require.OK(t, errors.Join(archive.Close(), zipped.Close()))
+	g.Expect(errors.Join(archive.Close(), zipped.Close())).To(Succeed())
 	return fileHolding(t, packed.String())
 }
 
 func TestInputPastALimitIsRefused(t *testing.T) {
+	g := NewWithT(t)
 	aliases := "[&a " + strings.Repeat("x", 100_000) + strings.Repeat(",*a", 6300) + "]"
 	pod := fileHolding(t, "apiVersion: v1\nkind: Pod\nmetadata: {name: a}\nspec: "+aliases)
 	report := fileHolding(t, `{"schemaVersion":1,"verdict":"pass","specs":[{"name":"a","state":"passed","paths":[`+strings.Repeat("{},", 900_000)+`{}]}]}`)
@@ -47,13 +49,15 @@ func TestInputPastALimitIsRefused(t *testing.T) {
 		"paths in a report":          {"compare", report, report},
 		"paths in a pasted report":   {"explain", report},
 	} {
-		if status, output := runCommandLine(t, args...); status != 2 || !strings.Contains(output, "over the limit") || len(output) > 1000 {
-			t.Errorf("%s: status %d: %.1000s", name, status, output)
-		}
+		status, output := runCommandLine(t, args...)
+		g.Expect(status).To(Equal(2), name)
+		g.Expect(output).To(ContainSubstring("over the limit"), name)
+		g.Expect(len(output)).To(BeNumerically("<=", 1000), name)
 	}
 }
 
 func TestKubeconfigErrorsNameTheCauseAndNoCredential(t *testing.T) {
+	g := NewWithT(t)
 	const secret = "plantedvalue"
 	working := kubeconfigText("https://127.0.0.1:1")
 	for want, text := range map[string]string{
@@ -68,14 +72,15 @@ func TestKubeconfigErrorsNameTheCauseAndNoCredential(t *testing.T) {
 	} {
 		for _, command := range [][]string{{"doctor"}, {"run", "--dry-run"}} {
 			status, output := runCommandLine(t, append(command, "--kubeconfig", fileHolding(t, text))...)
-			if status == 0 || strings.Contains(output, secret) || !strings.Contains(output, want) {
-				t.Errorf("%s, wanting %q: status %d: %s", command, want, status, output)
-			}
+			g.Expect(status).NotTo(Equal(0), "%+v", command)
+			g.Expect(output).NotTo(ContainSubstring(secret), "%+v", command)
+			g.Expect(output).To(ContainSubstring(want), "%+v", command)
 		}
 	}
 }
 
 func TestASecretOfAnObjectIsAlsoRemovedFromMessages(t *testing.T) {
+	g := NewWithT(t)
 	const secret, pod = "plantedinapod", "apiVersion: v1\nkind: Pod\nmetadata: {name: a}\nspec: {containers: [{name: a, env: [{name: DB_PASSWORD, value: plantedinapod}]}]}\n"
 	// The second line is cut short in the middle of the secret.
 	log := "Failed to create pod sandbox: login " + secret + " refused\n"
@@ -83,17 +88,18 @@ func TestASecretOfAnObjectIsAlsoRemovedFromMessages(t *testing.T) {
 		log += "Failed to create pod sandbox: " + strings.Repeat("x", padding) + " " + secret + " refused\n"
 	}
 	for _, format := range []string{"text", "json"} {
-		if _, output := runCommandLine(t, "explain", "--output", format, fileHolding(t, log), fileHolding(t, pod)); strings.Contains(output, "planted") || !strings.Contains(output, "refused") {
-			t.Errorf("%s: %s", format, output)
-		}
+		_, output := runCommandLine(t, "explain", "--output", format, fileHolding(t, log), fileHolding(t, pod))
+		g.Expect(output).NotTo(ContainSubstring("planted"), format)
+		g.Expect(output).To(ContainSubstring("refused"), format)
 	}
 }
 
 func TestARefusedRunLeavesNoEarlierPass(t *testing.T) {
+	g := NewWithT(t)
 	dir := t.TempDir()
 	status, output := runCommandLine(t, "run", "--report-dir", dir, "--focus", "(")
 	junit, err := os.ReadFile(filepath.Join(dir, "junit_01.xml"))
-	if status != 2 || err != nil || strings.Contains(string(junit), `failures="0" errors="0"`) {
-		t.Errorf("status %d, %v: %s\n%s", status, err, output, junit)
-	}
+	g.Expect(status).To(Equal(2), "%s", output)
+	g.Expect(err).NotTo(HaveOccurred(), "%s", output)
+	g.Expect(string(junit)).NotTo(ContainSubstring(`failures="0" errors="0"`))
 }

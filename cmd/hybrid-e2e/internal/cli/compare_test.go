@@ -5,24 +5,25 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+
+	. "github.com/onsi/gomega"
 )
 
 // wantOutcome runs a command line and checks its status and what it printed on either stream.
 func wantOutcome(t *testing.T, status int, text string, args ...string) {
 	t.Helper()
+	g := NewWithT(t)
 	var out strings.Builder
-	if got := Run(t.Context(), args, Streams{In: strings.NewReader(""), Out: &out, Err: &out}); got != status || !strings.Contains(out.String(), text) {
-		t.Errorf("%v: want status %d and %q, got %d:\n%s", args, status, text, got, &out)
-	}
+	got := Run(t.Context(), args, Streams{In: strings.NewReader(""), Out: &out, Err: &out})
+	g.Expect(got).To(Equal(status), "%+v", args)
+	g.Expect(out.String()).To(ContainSubstring(text), "%+v", args)
 }
 
 func TestCompareExitStatuses(t *testing.T) {
 	const passing = `{"schemaVersion": 1, "verdict": "pass", "specs": [{"name": "tcp", "state": "passed"}]}`
 	save := func(text string) string {
 		path := filepath.Join(t.TempDir(), "report.json")
-		if err := os.WriteFile(path, []byte(text), 0o644); err != nil {
-			t.Fatal(err)
-		}
+		NewWithT(t).Expect(os.WriteFile(path, []byte(text), 0o644)).To(Succeed())
 		return path
 	}
 	old, skipping := save(passing), save(strings.Replace(passing, "passed", "skipped", 1))

@@ -7,6 +7,8 @@ import (
 	"strings"
 	"testing"
 
+	. "github.com/onsi/gomega"
+
 	"github.com/hybrid-e2e/hybrid-e2e/internal/collect/collecttest"
 	"github.com/hybrid-e2e/hybrid-e2e/internal/exit"
 	"github.com/hybrid-e2e/hybrid-e2e/reports/result"
@@ -23,9 +25,7 @@ func TestDoctor(t *testing.T) {
 	strict.Forbids = func(path string) bool { return strings.HasSuffix(path, "/events") }
 	folder := t.TempDir()
 	archive, notes := filepath.Join(folder, "bundle.tar.gz"), filepath.Join(folder, "notes.txt")
-	if err := os.WriteFile(notes, []byte("mine"), 0o600); err != nil {
-		t.Fatal(err)
-	}
+	NewWithT(t).Expect(os.WriteFile(notes, []byte("mine"), 0o600)).To(Succeed())
 
 	tests := []struct {
 		name, kubeconfig string
@@ -48,11 +48,12 @@ func TestDoctor(t *testing.T) {
 	}
 	for _, test := range tests {
 		t.Run(test.name, func(t *testing.T) {
+			g := NewWithT(t)
 			var out, err strings.Builder
 			status := Run(t.Context(), append([]string{"doctor", "--kubeconfig", test.kubeconfig}, test.flags...), Streams{Out: &out, Err: &err})
-			if status != test.status || !strings.Contains(out.String(), test.out) || !strings.Contains(err.String(), test.err) {
-				t.Errorf("want status %d, %q and %q; got %d,\n%s\n%s", test.status, test.out, test.err, status, &out, &err)
-			}
+			g.Expect(status).To(Equal(test.status))
+			g.Expect(out.String()).To(ContainSubstring(test.out))
+			g.Expect(err.String()).To(ContainSubstring(test.err))
 		})
 	}
 }

@@ -6,10 +6,13 @@ import (
 	"strings"
 	"testing"
 
+	. "github.com/onsi/gomega"
+
 	"github.com/hybrid-e2e/hybrid-e2e/internal/exit"
 )
 
 func TestExplainExitsAsItsFindingsSay(t *testing.T) {
+	g := NewWithT(t)
 	const failure = "unable to create proxier: source-vip flag not set \x1b]0;title\x07\x08"
 	for _, test := range []struct {
 		args, in string
@@ -30,9 +33,10 @@ func TestExplainExitsAsItsFindingsSay(t *testing.T) {
 		var out, err strings.Builder
 		status := Run(t.Context(), strings.Fields("explain "+test.args), Streams{In: strings.NewReader(test.in), Out: &out, Err: &err})
 		holds := func(got, want string) bool { return strings.Contains(got, want) && (got == "") == (want == "") }
-		if status != test.status || !holds(out.String(), test.out) || !holds(err.String(), test.err) || strings.ContainsAny(out.String(), "\x1b\x08") {
-			t.Errorf("explain %s: status %d\n%s\n%s", test.args, status, &out, &err)
-		}
+		g.Expect(status).To(Equal(test.status))
+		g.Expect(holds(out.String(), test.out)).To(BeTrue(), "explain %s: status %d\n%s\n%s", test.args, status, &out, &err)
+		g.Expect(holds(err.String(), test.err)).To(BeTrue(), "explain %s: status %d\n%s\n%s", test.args, status, &out, &err)
+		g.Expect(strings.ContainsAny(out.String(), "\x1b\x08")).To(BeFalse(), "explain %s: status %d\n%s\n%s", test.args, status, &out, &err)
 	}
 }
 
@@ -44,7 +48,5 @@ func TestExplainCanBeInterruptedWhileItWaitsForInput(t *testing.T) {
 		_, _ = io.WriteString(keyboard, "half a paste")
 		cancel()
 	}()
-	if status := Run(ctx, []string{"explain", "-"}, Streams{In: in, Out: io.Discard, Err: io.Discard}); status != exit.Interrupted {
-		t.Errorf("status %d", status)
-	}
+	NewWithT(t).Expect(Run(ctx, []string{"explain", "-"}, Streams{In: in, Out: io.Discard, Err: io.Discard})).To(Equal(exit.Interrupted))
 }

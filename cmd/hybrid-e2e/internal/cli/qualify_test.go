@@ -5,6 +5,8 @@ import (
 	"path/filepath"
 	"testing"
 
+	. "github.com/onsi/gomega"
+
 	"github.com/hybrid-e2e/hybrid-e2e/infra/lab"
 )
 
@@ -30,7 +32,6 @@ func TestQualifyChecksItsInputBeforeMakingAnything(t *testing.T) {
 	} {
 		wantOutcome(t, 2, want, with(args...)...)
 	}
-	if _, err := os.Stat(dir); err == nil {
-		t.Error("the report folder was made")
-	}
+	_, err := os.Stat(dir)
+	NewWithT(t).Expect(err).To(HaveOccurred(), "the report folder was made")
 }

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"testing"
 
+	. "github.com/onsi/gomega"
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
@@ -26,20 +27,17 @@ func commandsAndFlags(cmd *cobra.Command) []string {
 
 // Scripts and dashboards hold these names, so the file only ever grows.
 func TestNoReleasedCommandFlagOrSpecNameIsLost(t *testing.T) {
+	g := NewWithT(t)
 	const path = "testdata/released.txt"
 	saved, err := os.ReadFile(path)
-	if err != nil {
-		t.Fatal(err)
-	}
+	g.Expect(err).NotTo(HaveOccurred())
 	released := strings.FieldsFunc(string(saved), func(r rune) bool { return r == '\n' || r == '\r' })
 	current := commandsAndFlags(newRootCommand())
 	for _, spec := range suites.All() {
 		current = append(current, spec.Name())
 	}
 	for _, name := range released {
-		if !slices.Contains(current, name) {
-			t.Errorf("%q was released, and must keep working", name)
-		}
+		g.Expect(current).To(ContainElement(name), name)
 	}
 	added := slices.DeleteFunc(current, func(name string) bool { return slices.Contains(released, name) })
 	if *update {
@@ -47,7 +45,5 @@ func TestNoReleasedCommandFlagOrSpecNameIsLost(t *testing.T) {
 	} else if len(added) > 0 {
 		t.Errorf("%q are new: record them with `go test ./cmd/hybrid-e2e/internal/cli -run Released -update`", added)
 	}
-	if err != nil {
-		t.Fatal(err)
-	}
+	g.Expect(err).NotTo(HaveOccurred())
 }

@@ -10,6 +10,7 @@ import (
 	"strings"
 	"testing"
 
+	. "github.com/onsi/gomega"
 	"golang.org/x/text/encoding/unicode"
 )
 
@@ -27,9 +28,7 @@ func runCommandLine(t *testing.T, args ...string) (status int, output string) {
 func fileHolding(t *testing.T, content string) string {
 	t.Helper()
 	path := filepath.Join(t.TempDir(), "file")
-	if err := os.WriteFile(path, []byte(content), 0o600); err != nil {
-		t.Fatal(err)
-	}
+	NewWithT(t).Expect(os.WriteFile(path, []byte(content), 0o600)).To(Succeed())
 	return path
 }
 
@@ -62,14 +61,14 @@ func TestRunRefusesBadInputAndLeavesNothing(t *testing.T) {
 		"report folder":            {good, "--report-dir=" + filepath.Join(fileHolding(t, ""), "reports")},
 	} {
 		t.Run(want, func(t *testing.T) {
+			g := NewWithT(t)
 			reports := filepath.Join(t.TempDir(), "reports")
 			status, output := runCommandLine(t, append([]string{"run", "--report-dir", reports}, args...)...)
-			if status != 2 || !strings.Contains(output, want) || strings.Contains(output, "hunter2") {
-				t.Errorf("status %d: %s", status, output)
-			}
-			if _, err := os.Stat(reports); err == nil {
-				t.Error("the report folder was made")
-			}
+			g.Expect(status).To(Equal(2), "%s", output)
+			g.Expect(output).To(ContainSubstring(want))
+			g.Expect(output).NotTo(ContainSubstring("hunter2"))
+			_, err := os.Stat(reports)
+			g.Expect(err).To(HaveOccurred(), "the report folder was made")
 		})
 	}
 }
@@ -89,33 +88,35 @@ func TestRunReportsAFailedSetUpAsAJUnitCase(t *testing.T) {
 		"doctor` still works":             answering(http.StatusOK, `{"gitVersion":"v1.21.3-eks-1"}`),
 	} {
 		t.Run(want, func(t *testing.T) {
+			g := NewWithT(t)
 			// As Windows PowerShell's > saves it.
 			saved, _ := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(strings.ReplaceAll(kubeconfigText(server), "\n", "\r\n"))
 			reports := t.TempDir()
 			t.Setenv("ARTIFACTS", reports)
 			t.Setenv("JOB_NAME", "periodic")
 			status, output := runCommandLine(t, "run", "--kubeconfig", fileHolding(t, saved))
-			if metadata, _ := os.ReadFile(filepath.Join(reports, "metadata.json")); !bytes.Contains(metadata, []byte("error")) {
-				t.Errorf("Prow's metadata is %q", metadata)
-			}
+			metadata, _ := os.ReadFile(filepath.Join(reports, "metadata.json"))
+			g.Expect(bytes.Contains(metadata, []byte("error"))).To(BeTrue(), "Prow's metadata is %q", metadata)
 			junit, _ := os.ReadFile(filepath.Join(reports, "junit_01.xml"))
-			if status != 3 || !strings.Contains(strings.Join(strings.Fields(output), " "), want) || !bytes.Contains(junit, []byte(want)) {
-				t.Errorf("status %d: %s\n%s", status, output, junit)
-			}
+			g.Expect(status).To(Equal(3), "%s", output)
+			g.Expect(strings.Join(strings.Fields(output), " ")).To(ContainSubstring(want))
+			g.Expect(bytes.Contains(junit, []byte(want))).To(BeTrue(), "status %d: %s\n%s", status, output, junit)
 		})
 	}
 }
 
 func TestListFollowsTheVariablesOfJobs(t *testing.T) {
+	g := NewWithT(t)
 	t.Setenv("KUBE_TEST_REPO_LIST", fileHolding(t, "promoterE2eRegistry: mirror.example/e2e\n"))
-	if status, output := runCommandLine(t, "list", "images"); status != 0 || !strings.HasPrefix(output, "mirror.example/e2e/agnhost:") {
-		t.Errorf("status %d: %s", status, output)
-	}
+	status, output := runCommandLine(t, "list", "images")
+	g.Expect(status).To(Equal(0), "%s", output)
+	g.Expect(output).To(HavePrefix("mirror.example/e2e/agnhost:"))
 	t.Setenv("GINKGO_FOCUS", `\[sig-windows\].*ingress`)
 	t.Setenv("GINKGO_SKIP", "path rule")
 	var out bytes.Buffer
 	Run(t.Context(), []string{"list", "specs"}, Streams{Out: &out, Err: &out})
-	if listed := out.String(); !strings.Contains(listed, "host rule") || strings.Contains(listed, "path rule") || strings.Contains(listed, "[dns]") {
-		t.Error(listed)
-	}
+	listed := out.String()
+	g.Expect(listed).To(ContainSubstring("host rule"))
+	g.Expect(listed).NotTo(ContainSubstring("path rule"))
+	g.Expect(listed).NotTo(ContainSubstring("[dns]"))
 }

@@ -6,11 +6,14 @@ import (
 	"strings"
 	"testing"
 
+	. "github.com/onsi/gomega"
+
 	"github.com/hybrid-e2e/hybrid-e2e/infra/kind"
 	"github.com/hybrid-e2e/hybrid-e2e/internal/exit"
 )
 
 func TestUpAndDownWithNothingToMake(t *testing.T) {
+	g := NewWithT(t)
 	t.Chdir("../../../../examples")
 	t.Setenv(kind.StateDirVariable, t.TempDir())
 	t.Setenv("AZURE_SUBSCRIPTION_ID", "")
@@ -18,9 +21,7 @@ func TestUpAndDownWithNothingToMake(t *testing.T) {
 	t.Setenv("PATH", t.TempDir())
 	offline := filepath.Join(t.TempDir(), "offline.yaml")
 	const text = "{apiVersion: hybrid-e2e/v1, provider: kind, cni: {manifests: [absent.yaml]}, metallb: {disabled: true}, traefik: {disabled: true}}"
-	if err := os.WriteFile(offline, []byte(text), 0o600); err != nil {
-		t.Fatal(err)
-	}
+	g.Expect(os.WriteFile(offline, []byte(text), 0o600)).To(Succeed())
 	for _, test := range []struct {
 		args   string
 		status int
@@ -42,11 +43,10 @@ func TestUpAndDownWithNothingToMake(t *testing.T) {
 		{"down --provider azure", exit.OK, "There is no azure cluster named hybrid-e2e"},
 	} {
 		var said strings.Builder
-		if status := Run(t.Context(), strings.Fields(test.args), Streams{Out: &said, Err: &said}); status != test.status || !strings.Contains(said.String(), test.says) {
-			t.Errorf("%s: status %d, want %d and %q:\n%s", test.args, status, test.status, test.says, &said)
-		}
+		status := Run(t.Context(), strings.Fields(test.args), Streams{Out: &said, Err: &said})
+		g.Expect(status).To(Equal(test.status), test.args)
+		g.Expect(said.String()).To(ContainSubstring(test.says), test.args)
 	}
-	if left, _ := filepath.Glob(os.Getenv(kind.StateDirVariable) + "/*/*/*"); len(left) > 0 {
-		t.Errorf("%v is left", left)
-	}
+	left, _ := filepath.Glob(os.Getenv(kind.StateDirVariable) + "/*/*/*")
+	g.Expect(left).To(BeEmpty(), "%+v", left)
 }

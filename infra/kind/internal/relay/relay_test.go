@@ -8,22 +8,21 @@ import (
 	"strings"
 	"testing"
 
+	. "github.com/onsi/gomega"
+
 	"github.com/hybrid-e2e/hybrid-e2e/infra/internal/remote/sshtest"
 )
 
 func TestDockerRunsOnTheOtherMachine(t *testing.T) {
+	g := NewWithT(t)
 	ownPath, farBin := os.Getenv("PATH"), t.TempDir()
-	if err := os.WriteFile(filepath.Join(farBin, "docker"), []byte("#!/bin/sh\nprintf '[%s]' \"$@\"; cat; echo warning >&2; exit 3\n"), 0o700); err != nil {
-		t.Fatal(err)
-	}
+	g.Expect(os.WriteFile(filepath.Join(farBin, "docker"), []byte("#!/bin/sh\nprintf '[%s]' \"$@\"; cat; echo warning >&2; exit 3\n"), 0o700)).To(Succeed())
 	t.Setenv("PATH", farBin+":"+ownPath)
 	server := sshtest.Start(t)
 	t.Setenv("PATH", ownPath)
 
 	variables, err := Install(filepath.Join(t.TempDir(), "relay"), server.Login())
-	if err != nil {
-		t.Fatal(err)
-	}
+	g.Expect(err).NotTo(HaveOccurred())
 	for name, value := range variables {
 		t.Setenv(name, value)
 	}
@@ -32,7 +31,8 @@ func TestDockerRunsOnTheOtherMachine(t *testing.T) {
 	docker.Stdin, docker.Stderr = strings.NewReader("input"), &stderr
 	out, err := docker.Output()
 	var exited *exec.ExitError
-	if !errors.As(err, &exited) || exited.ExitCode() != 3 || string(out) != `[ps][--format][{{.Label "a b"}}]input` || stderr.String() != "warning\n" {
-		t.Errorf("got %q and %q, then %v", out, &stderr, err)
-	}
+	g.Expect(errors.As(err, &exited)).To(BeTrue(), "got %q and %q, then %v", out, &stderr, err)
+	g.Expect(exited.ExitCode()).To(Equal(3))
+	g.Expect(string(out)).To(Equal(`[ps][--format][{{.Label "a b"}}]input`))
+	g.Expect(stderr.String()).To(Equal("warning\n"))
 }

@@ -2,15 +2,16 @@ package calico
 
 import (
 	"fmt"
-	"strings"
 	"testing"
 
+	. "github.com/onsi/gomega"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/client-go/dynamic/fake"
 )
 
 func TestAdmitFollowsTheObjects(t *testing.T) {
+	g := NewWithT(t)
 	const endpoint = `controlPlaneEndpoint: 192.0.2.1:6443\n`
 	for _, c := range []struct{ kubeadm, strict, want string }{
 		{"clusterName: a", "true", "host must be a URL"},
@@ -26,13 +27,9 @@ func TestAdmitFollowsTheObjects(t *testing.T) {
 		var objects []runtime.Object
 		for _, text := range texts {
 			object := &unstructured.Unstructured{}
-			if err := object.UnmarshalJSON([]byte(text)); err != nil {
-				t.Fatal(err)
-			}
+			g.Expect(object.UnmarshalJSON([]byte(text))).To(Succeed())
 			objects = append(objects, object)
 		}
-		if got := fmt.Sprint(admit(t.Context(), fake.NewSimpleDynamicClient(runtime.NewScheme(), objects...))); !strings.Contains(got, c.want) {
-			t.Errorf("%+v: got %s", c, got)
-		}
+		g.Expect(fmt.Sprint(admit(t.Context(), fake.NewSimpleDynamicClient(runtime.NewScheme(), objects...)))).To(ContainSubstring(c.want), "%+v", c)
 	}
 }

@@ -8,8 +8,9 @@ import (
 	"net/http/httptest"
 	"os"
 	"path/filepath"
-	"strings"
 	"testing"
+
+	. "github.com/onsi/gomega"
 
 	"github.com/hybrid-e2e/hybrid-e2e/fixtures"
 )
@@ -20,18 +21,15 @@ func newShell(t testing.TB) *Shell {
 		Getenv: func(name string) string { return map[string]string{"POD_NAME": "iis-1"}[name] },
 		Listen: func() (net.Listener, error) { return net.Listen("tcp", "127.0.0.1:0") },
 	}
-	if err := os.MkdirAll(shell.file(`C:\inetpub\wwwroot`), 0o755); err != nil {
-		t.Fatal(err)
-	}
+	NewWithT(t).Expect(os.MkdirAll(shell.file(`C:\inetpub\wwwroot`), 0o755)).To(Succeed())
 	return shell
 }
 
 func TestTheFixturesScriptServesThePodsName(t *testing.T) {
+	g := NewWithT(t)
 	shell := newShell(t)
 	listener, err := shell.Listen()
-	if err != nil {
-		t.Fatal(err)
-	}
+	g.Expect(err).NotTo(HaveOccurred())
 	shell.Listen = func() (net.Listener, error) { return listener, nil }
 	ctx, cancel := context.WithCancel(t.Context())
 	ended := make(chan error, 1)
@@ -43,18 +41,15 @@ func TestTheFixturesScriptServesThePodsName(t *testing.T) {
 
 	for _, path := range []string{"/", "/iis/", "/IIS", "/ready.txt"} {
 		response, err := http.Get("http://" + listener.Addr().String() + path)
-		if err != nil {
-			t.Fatal(err)
-		}
+		g.Expect(err).NotTo(HaveOccurred())
 		body, _ := io.ReadAll(response.Body)
 		response.Body.Close()
-		if string(body) != "iis-1" {
-			t.Errorf("GET %s = %s %q", path, response.Status, body)
-		}
+		g.Expect(string(body)).To(Equal("iis-1"))
 	}
 }
 
 func TestWhatIsNotUnderstoodFails(t *testing.T) {
+	g := NewWithT(t)
 	for script, want := range map[string]string{
 		`Remove-Item 'C:\x'`:                                "'Remove-Item' is not recognized",
 		`Set-Content -Path 'C:\no\such\file' -Value 'x'`:    "Could not find a part of the path",
@@ -72,23 +67,22 @@ func TestWhatIsNotUnderstoodFails(t *testing.T) {
 		`$ErrorActionPreference = 'SilentlyContinue'`:       "is not recognized",
 		`Start-Sleep -Seconds 0; Start-Sleep -Seconds 0; }`: "Unexpected token",
 	} {
-		if err := newShell(t).Run(t.Context(), []string{"-Command", script}); err == nil || !strings.Contains(err.Error(), want) {
-			t.Errorf("%s: got %v, want %q", script, err, want)
-		}
+		err := newShell(t).Run(t.Context(), []string{"-Command", script})
+		g.Expect(err).To(HaveOccurred(), script)
+		g.Expect(err.Error()).To(ContainSubstring(want), script)
 	}
 }
 
 func TestQuotedTextStaysText(t *testing.T) {
+	g := NewWithT(t)
 	shell := newShell(t)
-	if err := shell.Run(t.Context(), []string{"-Command", `set-content 'C:\..\A.txt' -value 'it''s; $env:POD_NAME }'`}); err != nil {
-		t.Fatal(err)
-	}
-	if got, _ := os.ReadFile(filepath.Join(shell.Drive, "a.txt")); string(got) != "it's; $env:POD_NAME }\r\n" {
-		t.Errorf("the file has %q", got)
-	}
+	g.Expect(shell.Run(t.Context(), []string{"-Command", `set-content 'C:\..\A.txt' -value 'it''s; $env:POD_NAME }'`})).To(Succeed())
+	got, _ := os.ReadFile(filepath.Join(shell.Drive, "a.txt"))
+	g.Expect(string(got)).To(Equal("it's; $env:POD_NAME }\r\n"), "the file has %q", got)
 }
 
 func TestSiteStatuses(t *testing.T) {
+	g := NewWithT(t)
 	const locked = `<configuration><location path="index.html"><system.webServer><handlers/></system.webServer></location></configuration>`
 	for _, c := range []struct {
 		config, path string
@@ -103,14 +97,11 @@ func TestSiteStatuses(t *testing.T) {
 	} {
 		root := t.TempDir()
 		for name, text := range map[string]string{"index.html": "x", "ready.txt": "x", "web.config": c.config} {
-			if err := os.WriteFile(filepath.Join(root, name), []byte(text), 0o644); err != nil {
-				t.Fatal(err)
-			}
+			g.Expect(os.WriteFile(filepath.Join(root, name), []byte(text), 0o644)).To(Succeed())
 		}
 		answer := httptest.NewRecorder()
-		if (site{root}).ServeHTTP(answer, httptest.NewRequest(http.MethodGet, c.path, nil)); answer.Code != c.want {
-			t.Errorf("with %s, GET %s = %d, want %d", c.config, c.path, answer.Code, c.want)
-		}
+		(site{root}).ServeHTTP(answer, httptest.NewRequest(http.MethodGet, c.path, nil))
+		g.Expect(answer.Code).To(Equal(c.want))
 	}
 }
 
@@ -123,8 +114,6 @@ func FuzzScript(f *testing.F) {
 	cancel()
 	f.Fuzz(func(t *testing.T, script string) {
 		run := *shell
-		if run.Run(ended, []string{"-Command", script}) == nil {
-			t.Error("a script outlived its context")
-		}
+		NewWithT(t).Expect(run.Run(ended, []string{"-Command", script})).To(HaveOccurred(), "a script outlived its context")
 	})
 }

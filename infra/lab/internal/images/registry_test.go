@@ -8,23 +8,22 @@ import (
 
 	v1 "github.com/google/go-containerregistry/pkg/v1"
 	"github.com/google/go-containerregistry/pkg/v1/types"
+	. "github.com/onsi/gomega"
 
 	"github.com/hybrid-e2e/hybrid-e2e/fixtures"
 	"github.com/hybrid-e2e/hybrid-e2e/infra/lab/internal/layout"
 )
 
 func TestEachNodeGetsItsVariant(t *testing.T) {
+	g := NewWithT(t)
 	shape := layout.Shape{Linux: 1, Windows: 3, FlannelVersion: "v0.28.4"}
 	base, err := tree{"/bin/sh": {target: "busybox"}}.layer()
-	if err != nil {
-		t.Fatal(err)
-	}
+	g.Expect(err).NotTo(HaveOccurred())
 	registry, err := newRegistry(shape, sharedLayers{base, base})
-	if err != nil {
-		t.Fatal(err)
-	}
+	g.Expect(err).NotTo(HaveOccurred())
 	// pull returns the image's user, or why there is no image.
 	pull := func(t *testing.T, node, image string) string {
+		g := NewWithT(t)
 		host, rest, _ := strings.Cut(image, "/")
 		repository, tag, _ := strings.Cut(rest, ":")
 		get := func(path string) *httptest.ResponseRecorder {
@@ -42,25 +41,18 @@ func TestEachNodeGetsItsVariant(t *testing.T) {
 			return "another platform"
 		}
 		manifest, err := v1.ParseManifest(answer.Body)
-		if err != nil {
-			t.Fatal(err)
-		}
+		g.Expect(err).NotTo(HaveOccurred())
 		for _, layer := range manifest.Layers {
-			if digest, _, _ := v1.SHA256(get("/blobs/" + layer.Digest.String()).Body); digest != layer.Digest {
-				t.Errorf("the layer %s has the digest %s", layer.Digest, digest)
-			}
+			digest, _, _ := v1.SHA256(get("/blobs/" + layer.Digest.String()).Body)
+			g.Expect(digest).To(BeIdenticalTo(layer.Digest), "the layer %s has the digest %s", layer.Digest, digest)
 		}
 		config, err := v1.ParseConfigFile(get("/blobs/" + manifest.Config.Digest.String()).Body)
-		if err != nil {
-			t.Fatal(err)
-		}
+		g.Expect(err).NotTo(HaveOccurred())
 		return "user " + config.Config.User
 	}
 	iis := func(build int) string {
 		image, err := fixtures.Images{}.ForIIS(build)
-		if err != nil {
-			t.Fatal(err)
-		}
+		g.Expect(err).NotTo(HaveOccurred())
 		return image
 	}
 	for _, c := range []struct{ node, image, want string }{
@@ -76,8 +68,6 @@ func TestEachNodeGetsItsVariant(t *testing.T) {
 		{"windows-2", iis(17763), "user "},
 		{"windows-3", iis(20348), "user "},
 	} {
-		if got := pull(t, c.node, c.image); got != c.want {
-			t.Errorf("%s pulls %s: got %q, want %q", c.node, c.image, got, c.want)
-		}
+		g.Expect(pull(t, c.node, c.image)).To(Equal(c.want), c.node)
 	}
 }

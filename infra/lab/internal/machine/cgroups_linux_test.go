@@ -1,10 +1,10 @@
 package machine
 
 import (
-	"slices"
 	"testing"
 
 	"github.com/moby/sys/mountinfo"
+	. "github.com/onsi/gomega"
 )
 
 func TestTheLabStaysInsideItsCallersCgroups(t *testing.T) {
@@ -22,7 +22,5 @@ func TestTheLabStaysInsideItsCallersCgroups(t *testing.T) {
 		{mount: "/sys/fs/cgroup/cpu,cpuacct", parent: "/sys/fs/cgroup/cpu,cpuacct/user.slice"},
 		{mount: "/sys/fs/cgroup/systemd", parent: "/sys/fs/cgroup/systemd/a:b"},
 	}
-	if !slices.Equal(got, want) {
-		t.Errorf("got %v\nwant %v", got, want)
-	}
+	NewWithT(t).Expect(got).To(HaveExactElements(want))
 }

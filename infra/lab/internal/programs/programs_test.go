@@ -9,6 +9,8 @@ import (
 	"regexp"
 	"strings"
 	"testing"
+
+	. "github.com/onsi/gomega"
 )
 
 func requirements(module string) map[string]string {
@@ -21,31 +23,27 @@ func requirements(module string) map[string]string {
 
 // A different version of anything below client-go has it compiled twice, which costs a first run minutes.
 func TestClientLibrariesMatchTheMainModule(t *testing.T) {
+	g := NewWithT(t)
 	mainModule, err := os.ReadFile("../../../../go.mod")
-	if err != nil {
-		t.Fatal(err)
-	}
+	g.Expect(err).NotTo(HaveOccurred())
 	belowClient := regexp.MustCompile(`^(k8s\.io/|sigs\.k8s\.io/(json|yaml|structured)|golang\.org/x/(net|sys|text|term|time|oauth2)$|github\.com/(go-logr|go-openapi|fxamacker)/|google\.golang\.org/protobuf|go\.yaml\.in/)`)
 	pinned := requirements(goMod)
 	for module, version := range requirements(string(mainModule)) {
-		if ours := pinned[module]; ours != "" && ours != version && belowClient.MatchString(module) {
-			t.Errorf("go.mod has %s %s, and module/go.mod.txt has %s: see 'Updating the programs' in docs/lab.md", module, version, ours)
-		}
+		ours := pinned[module]
+		g.Expect(ours != "" && ours != version && belowClient.MatchString(module)).To(BeFalse(), "go.mod has %s %s, and module/go.mod.txt has %s: see 'Updating the programs' in docs/lab.md", module, version, ours)
 	}
 }
 
 func TestVersionsArePinned(t *testing.T) {
-	if got := requirements(goMod)[MetalLBManifest.module]; got != MetalLBVersion {
-		t.Errorf("the module requires MetalLB %s, and its images say %s", got, MetalLBVersion)
-	}
+	g := NewWithT(t)
+	g.Expect(requirements(goMod)[MetalLBManifest.module]).To(Equal(MetalLBVersion))
 	for _, version := range FlannelVersions {
-		if !strings.Contains(goSum, FlannelManifest.module+" "+version+" h1:") {
-			t.Errorf("module/go.sum.txt lacks Flannel %s", version)
-		}
+		g.Expect(goSum).To(ContainSubstring(FlannelManifest.module+" "+version+" h1:"), "module/go.sum.txt lacks Flannel %s", version)
 	}
 }
 
 func TestMicromambaIsFetchedOnceAndChecked(t *testing.T) {
+	g := NewWithT(t)
 	t.Setenv("PATH", "")
 	served := "the program"
 	release := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
@@ -59,15 +57,15 @@ func TestMicromambaIsFetchedOnceAndChecked(t *testing.T) {
 	cache := Cache{Dir: t.TempDir(), Say: t.Logf}
 
 	served = "something else"
-	if _, err := cache.micromamba(t.Context(), release.URL); err == nil || !strings.Contains(err.Error(), "digest") {
-		t.Fatalf("a wrong download gave %v", err)
-	}
+	_, err := cache.micromamba(t.Context(), release.URL)
+	g.Expect(err).To(HaveOccurred())
+	g.Expect(err.Error()).To(ContainSubstring("digest"))
 	served = "the program"
 	for range 2 {
 		path, err := cache.micromamba(t.Context(), release.URL)
-		if content, _ := os.ReadFile(path); err != nil || string(content) != "the program" {
-			t.Fatalf("got %q, %v", content, err)
-		}
+		content, _ := os.ReadFile(path)
+		g.Expect(err).NotTo(HaveOccurred())
+		g.Expect(string(content)).To(Equal("the program"))
 		release.Close()
 	}
 }

@@ -11,7 +11,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/google/go-cmp/cmp"
+	. "github.com/onsi/gomega"
 
 	"github.com/hybrid-e2e/hybrid-e2e/infra/lab/internal/layout"
 )
@@ -34,16 +34,11 @@ func proxyTo(t *testing.T, address string, apiServer http.HandlerFunc) string {
 
 func expectJSON(t *testing.T, got, want string) {
 	t.Helper()
+	g := NewWithT(t)
 	var a, b object
-	if err := json.Unmarshal([]byte(got), &a); err != nil {
-		t.Errorf("%v in %q", err, got)
-	}
-	if err := json.Unmarshal([]byte(want), &b); err != nil {
-		t.Error(err)
-	}
-	if diff := cmp.Diff(b, a); diff != "" {
-		t.Errorf("(-want +got)\n%s", diff)
-	}
+	g.Expect(json.Unmarshal([]byte(got), &a)).To(Succeed())
+	g.Expect(json.Unmarshal([]byte(want), &b)).To(Succeed())
+	g.Expect(a).To(BeComparableTo(b))
 }
 
 func TestTranslation(t *testing.T) {
@@ -76,9 +71,7 @@ func TestTranslation(t *testing.T) {
 				fmt.Fprint(w, c.answered)
 			})
 			response, err := http.Post(proxy+c.path, "application/json", strings.NewReader(c.sent))
-			if err != nil {
-				t.Fatal(err)
-			}
+			NewWithT(t).Expect(err).NotTo(HaveOccurred())
 			defer response.Body.Close()
 			body, _ := io.ReadAll(response.Body)
 			expectJSON(t, string(body), c.returns)
@@ -93,20 +86,16 @@ func TestAWatchIsTranslatedAsItComes(t *testing.T) {
 		<-r.Context().Done()
 	})
 	response, err := http.Get(proxy + "/api/v1/pods?watch=true")
-	if err != nil {
-		t.Fatal(err)
-	}
+	NewWithT(t).Expect(err).NotTo(HaveOccurred())
 	defer response.Body.Close()
 	event, _ := bufio.NewReader(response.Body).ReadString('\n')
 	expectJSON(t, event, `{"type":"ADDED","object":{"spec":{"os":{"name":"linux"}}}}`)
 }
 
 func TestOnlyStandInsAreServed(t *testing.T) {
+	g := NewWithT(t)
 	response, err := http.Get(proxyTo(t, "198.18.0.11", func(http.ResponseWriter, *http.Request) {}) + "/api/v1/pods")
-	if err != nil {
-		t.Fatal(err)
-	}
-	if response.Body.Close(); response.StatusCode != http.StatusForbidden {
-		t.Errorf("a Linux node got %s", response.Status)
-	}
+	g.Expect(err).NotTo(HaveOccurred())
+	response.Body.Close()
+	g.Expect(response.StatusCode).To(Equal(http.StatusForbidden))
 }
