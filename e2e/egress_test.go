@@ -24,7 +24,7 @@ func TestAnEgressTargetIsAHostAndAPort(t *testing.T) {
 		"localhost:80":             "the pod itself",
 	} {
 		err := checkEgressTarget(target)
-		g.Expect((err == nil)).To(Equal((want == "")), "%q: got %v, want %q", target, err, want)
+		g.Expect(err == nil).To(Equal((want == "")), "%q: got %v, want %q", target, err, want)
 		g.Expect(err != nil && (!strings.Contains(err.Error(), want) || strings.Contains(err.Error(), "secret"))).To(BeFalse(), "%q: got %v, want %q", target, err, want)
 	}
 }

@@ -70,7 +70,7 @@ func isDisruption(spec *engine.Spec) bool { return spec.Stage == result.StageDis
 // removeUnlessEnded does not make an interrupt wait, since the reports come first. Clean-up then reports a failure.
 func (r *round) removeUnlessEnded(ctx, specsCtx context.Context) error {
 	if specsCtx.Err() != nil {
-		return nil
+		return nil //nolint:nilerr // The caller sees the interrupt itself.
 	}
 	removed := make(chan error, 1)
 	go func() { removed <- r.remove(context.WithoutCancel(ctx)) }()

@@ -92,7 +92,9 @@ func TestSpecsPageIsCurrent(t *testing.T) {
 	}
 	g.Expect(err).NotTo(HaveOccurred())
 	saved, err := os.ReadFile(specsPage)
-	g.Expect(page.String()).To(BeComparableTo(strings.ReplaceAll(string(saved), "\r\n", "\n")), specsPage)
+	g.Expect(err).NotTo(HaveOccurred())
+	g.Expect(page.String()).To(BeComparableTo(strings.ReplaceAll(string(saved), "\r\n", "\n")),
+		"%s is out of date: run `go test ./suites -run TestSpecsPage -update`", specsPage)
 	for _, name := range Requirable {
 		g.Expect(page.String()).To(ContainSubstring("\n| `"+name+"` | "), "testdata/specs.md.tmpl does not say what the need %s is", name)
 	}

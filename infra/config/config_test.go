@@ -80,6 +80,7 @@ func TestEveryWayOfSavingReadsAlike(t *testing.T) {
 		if err == nil {
 			got, err = got.Complete("")
 		}
+		g.Expect(err).NotTo(gomega.HaveOccurred())
 		g.Expect(got).To(gomega.BeComparableTo(want, sameSettings), name)
 	}
 }

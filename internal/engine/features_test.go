@@ -24,7 +24,7 @@ func TestADeclarationOutranksTheProviderAndDetection(t *testing.T) {
 	} {
 		got := test.need.Missing(&Env{Features: test.user.Over(test.provider)})
 		g.Expect(got).To(ContainSubstring(test.reason), "%+v", test.user)
-		g.Expect((got == "")).To(Equal((test.reason == "")), "%v over %v: got %q, want %q", test.user, test.provider, got, test.reason)
+		g.Expect(got == "").To(Equal((test.reason == "")), "%v over %v: got %q, want %q", test.user, test.provider, got, test.reason)
 	}
 }
 

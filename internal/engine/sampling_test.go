@@ -100,7 +100,7 @@ func TestLostRequestsAreCounted(t *testing.T) {
 		warnings := strings.Join(p.T.Outcome.Warnings, "")
 		g.Expect(p.Result.Outcome).To(Equal(test.want), "%+v", test)
 		g.Expect(warnings).To(ContainSubstring(test.warning), "%+v", test)
-		g.Expect((warnings == "")).To(Equal((test.warning == "")), "%+v", test)
+		g.Expect(warnings == "").To(Equal((test.warning == "")), "%+v", test)
 		metrics := p.T.Outcome.Metrics
 		g.Expect(test.want != result.CouldNotProbe && metrics[0].Value != float64(test.lost)).To(BeFalse(), "%+v: got %+v", test, metrics)
 	}

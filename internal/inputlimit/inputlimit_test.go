@@ -27,7 +27,7 @@ func TestCheckJSON(t *testing.T) {
 		"brackets in a string":          {`["\"` + strings.Repeat("[", 500) + `"]`, ""},
 	} {
 		err := CheckJSON([]byte(c.document), MaxObjects)
-		g.Expect((c.refusal != "")).To(Equal(errors.Is(err, ErrExceeded)), "%s: got %v, want %q", name, err, c.refusal)
+		g.Expect(c.refusal != "").To(Equal(errors.Is(err, ErrExceeded)), "%s: got %v, want %q", name, err, c.refusal)
 		g.Expect(fmt.Sprint(err)).To(ContainSubstring(c.refusal), name)
 	}
 }

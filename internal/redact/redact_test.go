@@ -96,6 +96,7 @@ func TestObjectKeepsOnlyWhatBearsOnTheNetwork(t *testing.T) {
 	}
 	g.Expect(original.ConfigMap.Data["other"]).To(Equal("planted-11"), "the original was changed")
 	again, err := Object(redacted)
+	g.Expect(err).NotTo(HaveOccurred())
 	g.Expect(again).To(BeComparableTo(redacted))
 }
 

@@ -15,7 +15,7 @@ import (
 	"github.com/hybrid-e2e/hybrid-e2e/reports/result"
 )
 
-// The specs start and delete pods themselves, as a controller would, so that each step waits for the nodes and for no timer.
+// Specs returns specs that start and delete pods themselves, as a controller would, so that each step waits for the nodes and for no timer.
 func Specs() []*Spec {
 	return slices.Concat(
 		InEach(BetweenNodes, rollingUpdate), InEach(BetweenNodes, scale), InEach(BetweenNodes, udpReplace),

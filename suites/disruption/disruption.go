@@ -31,7 +31,7 @@ type restart struct {
 	do    func(context.Context, *Path)
 }
 
-// HNS comes last: it is known to leave the pods of its node without a network.
+// Specs has HNS last: it is known to leave the pods of its node without a network.
 func Specs() []*Spec {
 	return slices.Concat(
 		[]*Spec{during()},

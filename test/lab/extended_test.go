@@ -18,7 +18,6 @@ import (
 var beyondTheLab = specPatterns{
 	"path dual-stack .*windows.*",
 	"workloads .*",
-	"churn address-reuse .*",
 }
 
 // impatience shortens the waits that a run spends on specs that are meant to fail.
@@ -45,7 +44,10 @@ func TestFaultsCoverEveryExtendedSpec(t *testing.T) {
 		}
 	}
 	for name, spec := range specs {
-		NewWithT(t).Expect(slices.Contains(spec.Labels, "extended") && proven[name] == beyondTheLab.match(spec.key())).To(BeFalse(), name)
+		if slices.Contains(spec.Labels, "extended") {
+			NewWithT(t).Expect(proven[name]).NotTo(Equal(beyondTheLab.match(spec.key())),
+				"%s must either be failed by a fault that spares its prerequisites, or be beyond the lab", name)
+		}
 	}
 }
 
@@ -85,8 +87,12 @@ func TestFaultsHealedTheExtendedProfilePasses(t *testing.T) {
 	t.Logf("the extended profile took %.0f s", run.Report.Run.Seconds)
 	for _, spec := range run.Report.Specs {
 		key := specs[spec.Name].key()
-		g.Expect((spec.State == result.Passed)).NotTo(Equal(beyondTheLab.match(key)), "%q is %s: %s", key, spec.State, spec.Message)
-		g.Expect(spec.State).NotTo(Equal(result.Failed), key)
+		want := result.Passed
+		// TestFaultsOfASmallRangeLetAddressReusePass has the address reuse specs pass.
+		if beyondTheLab.match(key) || spec.Check == result.CheckAddressReuse {
+			want = result.Skipped
+		}
+		g.Expect(spec.State).To(Equal(want), "%s: %s", key, spec.Message)
 	}
 	if slices.ContainsFunc(run.Report.Findings, func(finding result.Finding) bool { return finding.Severity != result.SeverityInfo }) {
 		t.Errorf("a healthy lab has the findings %v", findingIDs(run.Report.Findings))

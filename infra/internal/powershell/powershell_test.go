@@ -45,6 +45,7 @@ func TestValuesStayDataAndOffTheCommandLine(t *testing.T) {
 	shell := powershell.On(machine)
 	sent := value{Text: "Ethernet0 2 'a' \"b\" \u2019c\u2019 $(1+1) `n %PATH% & ^ \u65e5\u672c\r\n[reply AAAA]", List: []string{"only one"}}
 	got, err := showValue.Run(t.Context(), shell, sent)
+	g.Expect(err).NotTo(HaveOccurred())
 	g.Expect(got).To(BeComparableTo(sent))
 	first := machine.line
 	cmdLimit := 8191

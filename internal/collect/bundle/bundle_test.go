@@ -67,6 +67,7 @@ func TestABundleGivesBackItsSnapshot(t *testing.T) {
 		}
 	}
 	got, err := ParseSnapshot(files)
+	g.Expect(err).NotTo(HaveOccurred())
 	g.Expect(got).To(BeComparableTo(example()))
 	text := unpacked(t, archive)
 	g.Expect(text).To(ContainSubstring("/logs/01-log_of_pod_kube-proxy.log"))

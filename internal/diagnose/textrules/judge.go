@@ -68,7 +68,7 @@ func (s *Scanner) countOthersInLine(lines span, best *matcher, found span, ranks
 
 // A neighbour is a matcher that was found in adjoining lines.
 type neighbour struct {
-	matcher       *matcher
+	matcher    *matcher
 	comesFirst bool
 	// continues is set once the lines have been found to hold more of the neighbour's message.
 	continues bool

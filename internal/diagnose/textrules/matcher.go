@@ -71,10 +71,10 @@ type signKey struct {
 }
 
 type compiler struct {
-	set   *Set
+	set      *Set
 	matchers map[signKey]*matcher
-	layer int
-	err   error
+	layer    int
+	err      error
 }
 
 func (c *compiler) add(patterns []string, meaning meaning, rule *Rule, hint bool) {

@@ -62,10 +62,10 @@ type ruleFile struct {
 // Set is rules, ready for matching. It is safe for concurrent use.
 type Set struct {
 	// layers are the built-in rules, then each added file. A later layer outranks an earlier one.
-	layers []ruleFile
-	rules  []*Rule
-	matchers  []*matcher
-	index  *automaton
+	layers   []ruleFile
+	rules    []*Rule
+	matchers []*matcher
+	index    *automaton
 }
 
 // Builtin returns the rules that come with the program.

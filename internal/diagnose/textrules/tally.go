@@ -25,7 +25,7 @@ type tally struct {
 }
 
 type tallyKey struct {
-	matcher         *matcher
+	matcher      *matcher
 	gist         string
 	source, node string
 }

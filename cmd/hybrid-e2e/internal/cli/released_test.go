@@ -37,7 +37,7 @@ func TestNoReleasedCommandFlagOrSpecNameIsLost(t *testing.T) {
 		current = append(current, spec.Name())
 	}
 	for _, name := range released {
-		g.Expect(current).To(ContainElement(name), name)
+		g.Expect(current).To(ContainElement(name), "it was released, and must keep working")
 	}
 	added := slices.DeleteFunc(current, func(name string) bool { return slices.Contains(released, name) })
 	if *update {
