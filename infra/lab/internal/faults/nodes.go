@@ -26,7 +26,7 @@ func ofNodes() []Fault {
 	}, {
 		Name:     "network-agent-not-running",
 		Summary:  "a rollout of Flannel has stopped on windows-1 at an image that does not exist, and the routes there still work",
-		Findings: []string{"network-agent-not-running"},
+		Findings: []string{"image-not-found", "network-agent-not-running"},
 		needs:    windows1, steps: stuckRollout(),
 	}, {
 		Name:     "kubelet-port-blocked",
