@@ -37,8 +37,8 @@ type connection struct {
 // tally is what a pool's connections have shown so far.
 type tally struct {
 	connections, failed, cleanRounds int
-	hits, streak               map[string]int
-	lastFailure                Observation
+	hits, streak                     map[string]int
+	lastFailure                      Observation
 }
 
 // Converge connects until Streak rounds in a row had no failure and each wanted member has answered Streak times

@@ -62,7 +62,7 @@ func TestFaultsOfWindowsOwnKindsOfPod(t *testing.T) {
 	} {
 		flags := []string{"--profile", "disruptive", "--focus", "isolated", "--hyperv-runtime-class", class, "--wait", "retry=2s", "--disrupt-node", "windows-1"}
 		if class == "working" {
-			flags = append(flags, "--focus", "workloads|HNS", "--host-process", "--gmsa-credential-spec", "web")
+			flags = append(flags, "--focus", "workloads|HNS", "--host-process", "--restart-hns", "--gmsa-credential-spec", "web")
 		}
 		run := lab.Run(t, flags...)
 		for _, state := range want {
