@@ -7,6 +7,7 @@ import (
 	"io"
 	"os"
 	"os/exec"
+	ossignal "os/signal"
 	"path/filepath"
 	"strings"
 	"syscall"
@@ -25,6 +26,13 @@ type started struct {
 	reports  string
 	pipe     *os.File
 	progress *bufio.Scanner
+}
+
+// allowHangUps keeps a run from inheriting an ignored SIGHUP, as it would if the tests ran under nohup.
+func allowHangUps(t testing.TB) {
+	hangUps := make(chan os.Signal, 1)
+	ossignal.Notify(hangUps, syscall.SIGHUP)
+	t.Cleanup(func() { ossignal.Stop(hangUps) })
 }
 
 func startRun(t testing.TB, lab labtest.Lab, flags ...string) started {
@@ -72,6 +80,7 @@ func TestSurviveASignalWithReportsFirstAndCleanUpSecond(t *testing.T) {
 		t.Run(line, func(t *testing.T) {
 			lab, g := labtest.Shared(t), NewWithT(t)
 			dropOn(t, lab, "windows-1", "udp dport 4789")
+			allowHangUps(t)
 			run := startRun(t, lab, "--wait", "pod-path=3s")
 			run.awaitLine(t, line)
 			g.Expect(run.Process.Signal(signal)).To(Succeed())

@@ -111,6 +111,7 @@ func TestSuiteIsRedWheneverTheCommandIs(t *testing.T) {
 
 func TestSuiteWritesReportsAndCleansUpAfterAHangUp(t *testing.T) {
 	g, dir := NewWithT(t), t.TempDir()
+	allowHangUps(t)
 	cmd := suiteCommand(t, dir, "--provider=skeleton")
 	progress, err := cmd.StderrPipe()
 	g.Expect(err).NotTo(HaveOccurred())
