@@ -72,7 +72,7 @@ func Take(ctx context.Context, target *cluster.Cluster, options Options) (*diagn
 	if options.Extend != nil {
 		options.Extend(snapshot)
 	}
-	if len(tenants.tenants) > 0 {
+	if options.Run != nil {
 		tenants.dropMentions(snapshot)
 	}
 

@@ -22,7 +22,10 @@ const unnamed = "(omitted)"
 // namespaceMention finds a namespace as logs and events write it: NS/name, namespace="NS", name.NS.svc, or Calico's
 // profile kns.NS and endpoint ID NS.name.
 var namespaceMention = regexp.MustCompile(`(?i)(?:^|[^\w./-]|/namespaces/)([a-z0-9][a-z0-9-]*)/[a-z0-9][\w.-]*` +
-	`|(?:namespace|\bns|\bkns|\bksa|workload)\W{1,5}([a-z0-9][a-z0-9-]*)|[\w-]+\.([a-z0-9-]+)\.svc\b|[\w-]+_([a-z0-9-]+)[_(]`)
+	`|(?:namespace|\bns|\bkns|\bksa|workload)\W{1,5}([a-z0-9][a-z0-9-]*)|[\w-]+\.([a-z0-9-]+)\.svc\b|[\w-]+_([a-z0-9-]+)[_(]|"/([a-z0-9-]+)"`)
+
+// clusterWideReconcile is how MetalLB names every namespace, also one of which the snapshot has no object.
+var clusterWideReconcile = regexp.MustCompile(`"(?:start|end) reconcile": ?"/`)
 
 // tenantFilter keeps a run's snapshot to the run's own namespaces and the network's components. A run's files often
 // become public, and no redaction can know what an application's names, events and errors give away.
@@ -138,7 +141,7 @@ func (f *tenantFilter) dropEvents(s *diagnose.Snapshot) {
 func (f *tenantFilter) dropMentions(s *diagnose.Snapshot) {
 	for i := range s.Logs {
 		s.Logs[i].Lines = slices.DeleteFunc(s.Logs[i].Lines, func(line diagnose.LogLine) bool {
-			return slices.ContainsFunc(namespaceMention.FindAllStringSubmatch(line.Text, -1), f.isTenants)
+			return clusterWideReconcile.MatchString(line.Text) || slices.ContainsFunc(namespaceMention.FindAllStringSubmatch(line.Text, -1), f.isTenants)
 		})
 	}
 	for i := range s.Events {
