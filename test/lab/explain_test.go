@@ -69,8 +69,8 @@ func explainPlanted(t *testing.T, lab labtest.Lab) {
 	lab.Shell(t, `kubectl apply -f testdata/planted-secrets.yaml
 		kubectl annotate node linux-1 'rke2.io/node-args=["server","--token","hush-in-node-args"]' 'rke2.io/node-env={"RKE2_TOKEN":"hush-in-node-env"}'
 		kubectl -n kube-flannel patch configmap kube-flannel-cfg -p '{"data":{"note":"hush-in-a-configmap","extra.yaml":"password: hush-in-a-document"}}'
-		kubectl -n kube-system wait --for=condition=Ready --timeout=1m pod/kube-proxy-planted`)
-	g.Eventually(func() string { return lab.Shell(t, "kubectl -n kube-system logs kube-proxy-planted") }, "10s").Should(ContainSubstring("hush-in-a-secret"))
+		kubectl -n kube-system wait --for=condition=Ready --timeout=1m pod/cloud-node-manager-planted`)
+	g.Eventually(func() string { return lab.Shell(t, "kubectl -n kube-system logs cloud-node-manager-planted") }, "10s").Should(ContainSubstring("hush-in-a-secret"))
 
 	lab.Must(t, "lab", "inject", "calico-strict-affinity")
 	t.Cleanup(func() { lab.Must(t, "lab", "heal") })

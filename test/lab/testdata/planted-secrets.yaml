@@ -7,7 +7,7 @@ stringData: {value: hush-in-a-secret}
 apiVersion: v1
 kind: Pod
 metadata:
-  name: kube-proxy-planted
+  name: cloud-node-manager-planted
   namespace: kube-system
   annotations: {example.com/note: hush-in-an-annotation, projectcalico.org/token: hush-in-a-kept-annotation}
 spec:
