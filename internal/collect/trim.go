@@ -13,6 +13,7 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"github.com/hybrid-e2e/hybrid-e2e/internal/diagnose"
+	"github.com/hybrid-e2e/hybrid-e2e/internal/redact"
 )
 
 // What is never collected cannot leak, so objects lose the parts that say nothing about the network.
@@ -81,6 +82,12 @@ func trimPodSpec(spec *corev1.PodSpec, keepConfiguration bool) {
 }
 
 func trimContainers(containers []corev1.Container, keepConfiguration bool) []corev1.Container {
+	// An event may quote a secret of a variable that is dropped here.
+	for _, container := range containers {
+		for _, variable := range container.Env {
+			redact.RememberVariable(variable.Name, variable.Value)
+		}
+	}
 	for i, container := range containers {
 		kept := corev1.Container{Name: container.Name, Image: container.Image}
 		if context := container.SecurityContext; context != nil && context.WindowsOptions != nil {

@@ -53,9 +53,15 @@ func RememberCommand(words ...string) {
 		}
 	}
 	for _, variable := range os.Environ() {
-		if name, value, _ := strings.Cut(variable, "="); isSecretKey(name) && !strings.HasSuffix(name, "OLDPWD") && name != "PWD" {
-			RememberValues(value)
-		}
+		name, value, _ := strings.Cut(variable, "=")
+		RememberVariable(name, value)
+	}
+}
+
+// RememberVariable remembers the value of an environment variable whose name says that it is a secret.
+func RememberVariable(name, value string) {
+	if len(value) >= shortestRemembered && isSecretKey(name) && !strings.HasSuffix(name, "OLDPWD") && name != "PWD" {
+		RememberValues(value)
 	}
 }
 
