@@ -10,7 +10,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/kballard/go-shellquote"
+	"al.essio.dev/pkg/shellescape"
 
 	"github.com/hybrid-e2e/hybrid-e2e/fixtures"
 	"github.com/hybrid-e2e/hybrid-e2e/internal/engine"
@@ -69,7 +69,7 @@ func (r *round) allowDisruption() error {
 			return r.runCommand(ctx, inShell(given.RestartNode), "NODE="+node)
 		}}
 	} else if prefix := r.hints.RestartNode; len(prefix) > 0 {
-		allowed.RestartNode = engine.Command{Shown: shellquote.Join(prefix...), Run: func(ctx context.Context, node string) error {
+		allowed.RestartNode = engine.Command{Shown: shellescape.QuoteCommand(prefix), Run: func(ctx context.Context, node string) error {
 			return r.runCommand(ctx, append(slices.Clone(prefix), node))
 		}}
 	}

@@ -37,7 +37,7 @@ func TestEveryKindOfOutsideProbesAndLeavesNothing(t *testing.T) {
 	for _, text := range []string{"local", "exec:env 'A=b c'", "ssh://me@bastion:2222"} {
 		host, err := parseOutside(text)
 		g.Expect(err).NotTo(HaveOccurred())
-		set := &fixtures.Set{Manifests: fixtures.Manifests{RunID: newID()}, Streams: probe.NewStreams(t.Context(), 1), AgentInstaller: installer}
+		set := &fixtures.Set{Manifests: fixtures.Manifests{RunID: fixtures.NewRunID()}, Streams: probe.NewStreams(t.Context(), 1), AgentInstaller: installer}
 		start, detach := host.attach(set)
 		prober, err := start(t.Context())
 		g.Expect(err).NotTo(HaveOccurred(), text)

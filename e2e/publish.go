@@ -36,7 +36,7 @@ func (r *round) describeCluster(ctx context.Context, nodes []*corev1.Node) {
 	for _, node := range nodes {
 		info := node.Status.NodeInfo
 		described.Nodes = append(described.Nodes, result.Node{
-			Name: node.Name, OS: result.OS(cluster.OS(node)), StandIn: node.Labels[cluster.StandInLabel] == "true",
+			Name: node.Name, OS: result.OS(cluster.OS(node)), StandIn: cluster.IsStandIn(node),
 			Build: info.KernelVersion, OSImage: info.OSImage, Kubelet: info.KubeletVersion, Runtime: info.ContainerRuntimeVersion,
 			Zone: node.Labels[corev1.LabelTopologyZone], Untested: r.env.Untested[node.Name], Excluded: r.env.Excluded[node.Name],
 		})

@@ -3,15 +3,14 @@ package e2e
 import (
 	"cmp"
 	"context"
-	"crypto/rand"
 	"errors"
 	"fmt"
 	"io"
 	"runtime/debug"
 	"slices"
-	"strings"
 	"time"
 
+	"github.com/hybrid-e2e/hybrid-e2e/fixtures"
 	"github.com/hybrid-e2e/hybrid-e2e/infra"
 	"github.com/hybrid-e2e/hybrid-e2e/infra/providers"
 	"github.com/hybrid-e2e/hybrid-e2e/internal/diagnose"
@@ -109,7 +108,7 @@ func newRun(o *Options, folder *reportFolder) (*run, error) {
 		r.progress.Note("warning: " + warning)
 	}
 	r.report = &result.Report{SchemaVersion: result.SchemaVersion, Run: result.Run{
-		ID: newID(), HarnessVersion: version.String(), Provider: cmp.Or(o.Provider, existingProvider), Profile: profile.String(),
+		ID: fixtures.NewRunID(), HarnessVersion: version.String(), Provider: cmp.Or(o.Provider, existingProvider), Profile: profile.String(),
 		Focus: o.Focus, Skip: o.Skip, LabelFilter: o.LabelFilter, Started: time.Now(),
 	}}
 	if o.Repeat > 1 {
@@ -117,8 +116,6 @@ func newRun(o *Options, folder *reportFolder) (*run, error) {
 	}
 	return r, nil
 }
-
-func newID() string { return strings.ToLower(rand.Text()[:8]) }
 
 // test returns an error only if set-up failed.
 func (r *run) test(ctx context.Context) (err error) {

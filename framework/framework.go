@@ -6,9 +6,7 @@ package framework
 
 import (
 	"context"
-	"crypto/rand"
 	"fmt"
-	"strings"
 	"sync"
 	"time"
 
@@ -72,7 +70,7 @@ func New(ctx context.Context, config *rest.Config, options Options) *Framework {
 	ginkgo.DeferCleanup(func() { stop() })
 	set := &fixtures.Set{
 		Manifests: fixtures.Manifests{
-			RunID: strings.ToLower(rand.Text()[:8]), Images: fixtures.Images{Mirrors: options.Mirrors}, PullSecrets: options.PullSecrets,
+			RunID: fixtures.NewRunID(), Images: fixtures.Images{Mirrors: options.Mirrors}, PullSecrets: options.PullSecrets,
 		},
 		Cluster: target, Waits: limits,
 		Streams: probe.NewStreams(lasting, probe.MaxStreams), AgentInstaller: &probe.AgentInstaller{Stall: limits.Delivery},

@@ -9,7 +9,6 @@ import (
 	"time"
 
 	"github.com/onsi/gomega/types"
-	corev1 "k8s.io/api/core/v1"
 
 	"github.com/hybrid-e2e/hybrid-e2e/internal/cluster"
 	"github.com/hybrid-e2e/hybrid-e2e/internal/collect"
@@ -97,7 +96,7 @@ func (f *Framework) try(ctx context.Context, key engine.Key, title string, route
 	if len(outcome.Paths) > 0 {
 		seen.Path = outcome.Paths[0]
 	}
-	if slices.ContainsFunc(f.env.Watch.Nodes(), func(node *corev1.Node) bool { return node.Labels[cluster.StandInLabel] == "true" }) {
+	if slices.ContainsFunc(f.env.Watch.Nodes(), cluster.IsStandIn) {
 		seen.notice = result.StandInNotice
 	}
 	return seen

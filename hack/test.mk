@@ -66,6 +66,8 @@ test-fuzz: tools ## Each fuzz target for FUZZ_TIME
 test-full: test-unit test-lab test-faults test-suite test-entries test-survive test-soak test-race test-browser test-wine \
 	test-packaging test-fuzz bench dist test-kind ## Everything; takes hours
 
+# The cache holds the paths of the checkout that filled it, where another checkout cannot read the nolint comments.
+lint: export GOLANGCI_LINT_CACHE := $(CURDIR)/bin/lint-cache
 lint: tools ## go mod tidy, golangci-lint, go vet for Linux and Windows, and actionlint
 	GOWORK=off go mod tidy -diff
 	go -C examples/suite mod tidy -diff

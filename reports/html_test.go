@@ -69,7 +69,5 @@ func TestHTMLInABrowser(t *testing.T) {
 		want(t, "((box) => box.scrollWidth <= box.clientWidth)(document.querySelector('.dense').parentElement)", "true")
 		b.screenshot(t, "100-nodes")
 	})
-	for _, complaint := range b.complaints {
-		t.Error(complaint)
-	}
+	NewWithT(t).Expect(b.complaints).To(BeEmpty())
 }

@@ -14,18 +14,15 @@ import (
 func TestSpecsAreDistinctAndFollowTheirPrerequisites(t *testing.T) {
 	earlier, names := map[Key]*Spec{}, map[string]bool{}
 	for _, spec := range All() {
-		if earlier[spec.Key] != nil || names[spec.Name()] {
-			t.Errorf("%s has the key or the name of another", spec.Name())
-		}
+		NewWithT(t).Expect(earlier).NotTo(HaveKey(spec.Key), spec.Name())
+		NewWithT(t).Expect(names).NotTo(HaveKey(spec.Name()))
 		for _, prerequisite := range spec.After {
 			before := earlier[prerequisite.Key]
-			if before == nil || before.Profile > spec.Profile || (before.Serial && !spec.Serial) {
-				t.Errorf("%s cannot require %+v", spec.Name(), prerequisite.Key)
-			}
+			canRequire := before != nil && before.Profile <= spec.Profile && (!before.Serial || spec.Serial)
+			NewWithT(t).Expect(canRequire).To(BeTrue(), "%s cannot require %+v", spec.Name(), prerequisite.Key)
 		}
-		if mentions := strings.Contains(strings.ToLower(spec.Name()), "windows"); mentions != slices.Contains(spec.Labels(), "windows") {
-			t.Errorf("FOCUS=windows and the label windows disagree about %s", spec.Name())
-		}
+		focused := strings.Contains(strings.ToLower(spec.Name()), "windows")
+		NewWithT(t).Expect(slices.Contains(spec.Labels(), "windows")).To(Equal(focused), "FOCUS=windows and the label disagree about %s", spec.Name())
 		earlier[spec.Key], names[spec.Name()] = spec, true
 	}
 }
@@ -35,9 +32,7 @@ func TestAFocusBringsItsPrerequisitesAndNothingElse(t *testing.T) {
 	specs, err := All().Select(Filter{Focus: `POD-TO-POD\] udp from linux to windows$`})
 	g.Expect(err).NotTo(HaveOccurred())
 	for _, spec := range specs[:len(specs)-1] {
-		if !slices.Contains([]result.Stage{result.StageNodes, result.StageSandbox, result.StageImage}, spec.Stage) {
-			t.Errorf("%s was selected", spec.Name())
-		}
+		NewWithT(t).Expect(spec.Stage).To(BeElementOf(result.StageNodes, result.StageSandbox, result.StageImage), spec.Name())
 	}
 	g.Expect(specs).To(HaveLen(12))
 }

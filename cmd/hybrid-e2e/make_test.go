@@ -19,12 +19,11 @@ func makeE2E(t *testing.T, env []string, args ...string) (string, error) {
 	setUp := exec.Command("sh", "-ec", `cp -r "$0/Makefile" "$0/hack" .; mkdir bin fake
 		printf '#!/bin/sh\nprintf "<%%s>" "$@"\n' >bin/e2e.test; printf '#!/bin/sh\n' >fake/go; chmod +x bin/* fake/*`, root)
 	setUp.Dir = dir
-	if output, err := setUp.CombinedOutput(); err != nil {
-		t.Fatalf("%v: %s", err, output)
-	}
+	output, err := setUp.CombinedOutput()
+	NewWithT(t).Expect(err).NotTo(HaveOccurred(), "%s", output)
 	cmd := exec.Command("make", append([]string{"e2e"}, args...)...)
 	cmd.Dir, cmd.Env = dir, append(env, "PATH="+dir+"/fake:"+os.Getenv("PATH"))
-	output, err := cmd.CombinedOutput()
+	output, err = cmd.CombinedOutput()
 	return string(output), err
 }
 

@@ -15,9 +15,7 @@ import (
 func TestZipHoldsItsMembersInOneFolder(t *testing.T) {
 	g := NewWithT(t)
 	path := filepath.Join(t.TempDir(), "release.zip")
-	if _, err := writeArchive(path, packZip, "release", []member{{"agents/agent.exe", "main.go", 0o755}}); err != nil {
-		t.Fatal(err)
-	}
+	NewWithT(t).Expect(writeArchive(path, packZip, "release", []member{{"agents/agent.exe", "main.go", 0o755}})).Error().NotTo(HaveOccurred())
 	archive, err := zip.OpenReader(path)
 	g.Expect(err).NotTo(HaveOccurred())
 	defer archive.Close()

@@ -73,9 +73,7 @@ func TestCalicoCannotHaveItsKnownFaults(t *testing.T) {
 	want(t, installation, `{registry: r.example/rc/, serviceCIDRs: [10.96.0.0/16], calicoNetwork: {bgp: Disabled, windowsDataplane: HNS, mtu: 1350,
 		nodeAddressAutodetectionV4: {kubernetes: NodeInternalIP}, ipPools: [{cidr: 10.244.0.0/16, encapsulation: VXLAN, natOutgoing: Enabled}]}}`, "spec")
 	NewWithT(t).Expect(slices.Index(addon.Objects, ipam)).To(BeNumerically("<=", slices.Index(addon.Objects, installation)), "Calico could start before strict affinity is set")
-	if !slices.Contains(addon.workloads(), workload{"DaemonSet", "calico-system", "calico-node-windows"}) {
-		t.Errorf("the Windows pods are not awaited: %v", addon.workloads())
-	}
+	NewWithT(t).Expect(addon.workloads()).To(ContainElement(workload{"DaemonSet", "calico-system", "calico-node-windows"}))
 }
 
 func TestAntreaOnWindowsFindsTheAPIServerWithoutKubeProxy(t *testing.T) {

@@ -38,9 +38,9 @@ func TestUpBuildsTheTopologyAndDownRemovesIt(t *testing.T) {
 	g.Expect(json.Unmarshal([]byte(f.resources[resourceID("demo", "Microsoft.Network/virtualNetworks", networkName)]), &network)).To(Succeed())
 	for _, subnet := range network.Properties.Subnets {
 		s := subnet.Properties
-		if s.NatGateway == nil || s.NetworkSecurityGroup == nil || (s.RouteTable != nil) != (*subnet.Name == "windows") {
-			t.Errorf("the subnet %s is %+v", *subnet.Name, s)
-		}
+		NewWithT(t).Expect(s.NatGateway).NotTo(BeNil())
+		NewWithT(t).Expect(s.NetworkSecurityGroup).NotTo(BeNil())
+		NewWithT(t).Expect(s.RouteTable != nil).To(Equal(*subnet.Name == "windows"), "only the Windows subnet has routes")
 	}
 
 	made := slices.DeleteFunc(f.within(f.platform().groupID()), func(id string) bool { return strings.Contains(id, "/runCommands/") })
@@ -117,17 +117,16 @@ func TestAFailureAtEachCallLeaksNothing(t *testing.T) {
 					err = f.up(t.Context())
 					g.Expect(err).To(Succeed())
 				}
-				if err == nil && len(f.inventory()) != whole {
-					t.Errorf("up succeeded with only %q", f.inventory())
+				if err == nil {
+					NewWithT(t).Expect(f.inventory()).To(HaveLen(whole))
 				}
 				if err := f.down(t.Context()); err != nil {
 					g.Expect(err).To(MatchError(ContainSubstring("Injected: by the test")))
 					g.Expect(f.down(t.Context())).To(Succeed())
 				}
 				f.wantInventory(t, untouched)
-				if !injected || len(f.book.Resources()) > 0 {
-					t.Errorf("injected: %t; still recorded: %v", injected, f.book.Resources())
-				}
+				NewWithT(t).Expect(injected).To(BeTrue())
+				NewWithT(t).Expect(f.book.Resources()).To(BeEmpty())
 			})
 		}
 	}

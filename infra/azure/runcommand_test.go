@@ -50,9 +50,7 @@ func TestRunCommandCarriesASecretThatNeitherScriptNorParameterShows(t *testing.T
 	}
 	// The second run first meets the status of the first.
 	for _, text := range []string{"first", secret} {
-		if got, err := showText.Run(t.Context(), shell, shown{Text: text}); err != nil || got != text {
-			t.Errorf("got %q, %v; want %q", got, err, text)
-		}
+		NewWithT(t).Expect(showText.Run(t.Context(), shell, shown{Text: text})).To(Equal(text))
 	}
 	err := showText.Do(t.Context(), shell, shown{Text: strings.Repeat("\u65e5", 9000) + " bad token " + secret, Fail: true}, secret)
 	g.Expect(err).To(MatchError(ContainSubstring("bad token [redacted]")))

@@ -198,9 +198,7 @@ func TestOverridesWinAndDropWhatTheyMakeStale(t *testing.T) {
 	g.Expect(got.Kubernetes.NodeImage).To(gomega.Equal("kindest/node:v1.34.3"))
 	g.Expect(got.Linux.Workers).To(gomega.Equal(3))
 	g.Expect(cmp.Equal(got.CNI, CNI{Name: Flannel, Version: "v0.28.9"})).To(gomega.BeTrue(), "got %+v", got)
-	if got := file.With(Overrides{CNIVersion: "3.30.0"}).CNI; got.Manifests != nil || got.Registry != "r.example" {
-		t.Errorf("another version gave %+v", got)
-	}
+	gomega.NewWithT(t).Expect(file.With(Overrides{CNIVersion: "3.30.0"}).CNI).To(gomega.And(gomega.HaveField("Manifests", gomega.BeNil()), gomega.HaveField("Registry", "r.example")))
 	_, err = file.With(Overrides{CNIVersion: "new"}).Complete("azure")
 	g.Expect(err).To(gomega.HaveOccurred())
 	g.Expect(err.Error()).NotTo(gomega.ContainSubstring("c.yaml"))
@@ -209,7 +207,7 @@ func TestOverridesWinAndDropWhatTheyMakeStale(t *testing.T) {
 }
 
 func TestEveryKeyIsDocumented(t *testing.T) {
-	g := gomega.NewWithT(t)
+	g := gomega.gomega.NewWithT(t)
 	page, err := os.ReadFile("../../docs/configuration.md")
 	g.Expect(err).NotTo(gomega.HaveOccurred())
 	saved, err := mustComplete(t, "kind", examples(t)[ProviderKind]).Marshal()
@@ -228,11 +226,10 @@ func FuzzLoad(f *testing.F) {
 	f.Fuzz(func(t *testing.T, provider, text string) {
 		c, err := complete(provider, text)
 		if err != nil {
-			gomega.NewWithT(t).Expect(exit.Status(err)).To(gomega.Equal(exit.BadUsage), "not a usage error: %v", err)
+			gomega.gomega.NewWithT(t).Expect(exit.Status(err)).To(gomega.Equal(exit.BadUsage), "not a usage error: %v", err)
 			return
 		}
-		if !c.Network.Kind.Contains(c.Network.LoadBalancers().Addr()) || c.Network.Pods.Overlaps(c.Network.Services) {
-			t.Fatalf("accepted the addresses %+v", c.Network)
-		}
+		gomega.NewWithT(t).Expect(c.Network.Kind.Contains(c.Network.LoadBalancers().Addr())).To(gomega.BeTrue(), "%+v", c.Network)
+		gomega.NewWithT(t).Expect(c.Network.Pods.Overlaps(c.Network.Services)).To(gomega.BeFalse(), "%+v", c.Network)
 	})
 }

@@ -117,9 +117,7 @@ func lifeCycle(t *testing.T, f *fixture) {
 	g.Expect(machines.Windows[1].(*windowsnode.Node).Check(t.Context())).To(Succeed())
 
 	f.Eval(t, "$Fake.Host.FreeKiB = 0")
-	if problems := f.Check(t.Context()); len(problems) > 0 {
-		t.Errorf("the cluster is in its own way: %+v", problems)
-	}
+	NewWithT(t).Expect(f.Check(t.Context())).To(BeEmpty(), "the cluster is in its own way")
 	f.Eval(t, "$Fake.Host.FreeKiB = 32GB / 1KB;"+f.vm("linux")+".State = 'Off'")
 	// A down that removes nothing makes the next up run every step again.
 	g.Expect(f.book.Unwind(t.Context(), func(context.Context, ledger.Resource) error { return os.ErrPermission }, io.Discard)).To(MatchError(ContainSubstring("permission")))

@@ -105,9 +105,8 @@ func TestUpRefusesBeforeAnythingIsCreated(t *testing.T) {
 		g.Expect(exit.Status(err)).To(Equal(exit.BadUsage))
 		g.Expect(err.Error()).To(ContainSubstring(want))
 		_, err = os.Stat(provider.dir)
-		if err == nil || provider.Exists() {
-			t.Errorf("%s was left", provider.dir)
-		}
+		NewWithT(t).Expect(err).To(HaveOccurred())
+		NewWithT(t).Expect(provider.Exists()).To(BeFalse(), "%s was left", provider.dir)
 	}
 }
 

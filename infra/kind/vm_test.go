@@ -72,9 +72,8 @@ func TestAClusterIsMadeOverSSHWithNoDockerHere(t *testing.T) {
 	})
 	g.Expect(book.Run(t.Context(), steps, t.Output())).To(Succeed())
 	nodes, err := b.access.cluster.Client.CoreV1().Nodes().List(t.Context(), metav1.ListOptions{})
-	if err != nil || len(nodes.Items) != 2 || b.access.cluster.Config.Host != "https://"+b.access.tunnel.Addr().String() {
-		t.Errorf("%d nodes at %s: %v", len(nodes.Items), b.access.cluster.Config.Host, err)
-	}
+	NewWithT(t).Expect(nodes.Items, err).To(HaveLen(2))
+	NewWithT(t).Expect(b.access.cluster.Config.Host).To(Equal("https://" + b.access.tunnel.Addr().String()))
 	images, err := b.inNode(t.Context(), cfg.Name+"-worker", "ctr", "--namespace=k8s.io", "images", "list", "--quiet")
 	g.Expect(images).To(ContainSubstring(ownImage), "the worker lacks %s: %v\n%s", ownImage, err, images)
 	_, tunnel := provider.Directions()

@@ -3,8 +3,6 @@ package agent
 import (
 	"context"
 	"net"
-	"reflect"
-	"strings"
 	"testing"
 	"time"
 
@@ -14,9 +12,8 @@ import (
 func TestAMonitorTravelsAsOneWord(t *testing.T) {
 	want := Monitor{Targets: []MonitorTarget{{"[::1]:80", "backend"}}, Interval: time.Second, Timeout: time.Second}
 	got, err := ParseMonitor(want.Argument())
-	if err != nil || !reflect.DeepEqual(got, want) || strings.ContainsAny(want.Argument(), "\"' $\n") {
-		t.Errorf("%s gives %+v, %v", want.Argument(), got, err)
-	}
+	NewWithT(t).Expect(got, err).To(Equal(want))
+	NewWithT(t).Expect(want.Argument()).NotTo(MatchRegexp(`["' $\n]`))
 	_, err = ParseMonitor(Monitor{}.Argument())
 	NewWithT(t).Expect(err).To(HaveOccurred(), "a monitor with no interval was accepted")
 }
@@ -41,9 +38,7 @@ func TestAHeldConnectionThatFallsSilentIsStalledAndNotCut(t *testing.T) {
 		step.do()
 		select {
 		case change := <-changes:
-			if !change.Held || change.Up != step.up || change.Stalled != step.stalled {
-				t.Fatalf("got %+v, want up=%t stalled=%t", change, step.up, step.stalled)
-			}
+			NewWithT(t).Expect(change).To(And(HaveField("Held", true), HaveField("Up", step.up), HaveField("Stalled", step.stalled)))
 		case <-ctx.Done():
 			t.Fatal("nothing was logged")
 		}

@@ -10,6 +10,9 @@ import (
 // StandInLabel is "true" on a Linux node that poses as Windows. Only reports and skips may read it.
 const StandInLabel = "hybrid-e2e/stand-in"
 
+// IsStandIn tells whether a node has StandInLabel.
+func IsStandIn(node *corev1.Node) bool { return node != nil && node.Labels[StandInLabel] == "true" }
+
 // OS returns "linux" or "windows".
 func OS(node *corev1.Node) string {
 	if os := node.Labels[corev1.LabelOSStable]; os != "" {

@@ -69,9 +69,8 @@ func TestNoSecretIsReadOrKeptAndNothingIsChanged(t *testing.T) {
 	encoded, err := json.Marshal(snapshot)
 	g.Expect(err).NotTo(HaveOccurred())
 	_, after, found := strings.Cut(string(encoded), "planted")
-	if found || len(snapshot.Logs) != 1 {
-		t.Errorf("want one log and no secret, got %d logs and planted%.20s", len(snapshot.Logs), after)
-	}
+	NewWithT(t).Expect(found).To(BeFalse(), "planted%.20s", after)
+	NewWithT(t).Expect(snapshot.Logs).To(HaveLen(1))
 	for _, request := range server.Requests() {
 		g.Expect(request).NotTo(ContainSubstring("secrets"))
 		g.Expect(!strings.HasPrefix(request, "GET ") && !strings.Contains(request, "subjectaccessreviews")).To(BeFalse(), "sent %s", request)
@@ -94,9 +93,9 @@ func TestListsArePagedAndLogsBounded(t *testing.T) {
 	got, want := len(snapshot.Pods), pageSize+4
 	NewWithT(t).Expect(got).To(Equal(want))
 	lines := snapshot.Logs[0].Lines
-	if len(lines) > 4*tailLines || lines[0].Text != "line 0" || lines[len(lines)-1].Text != "line 9999" || !lines[0].Time.Equal(start) {
-		t.Errorf("want the log's start and its end, got %d lines from %v to %v", len(lines), lines[0], lines[len(lines)-1])
-	}
+	NewWithT(t).Expect(len(lines)).To(BeNumerically("<=", 4*tailLines))
+	NewWithT(t).Expect(lines[0]).To(And(HaveField("Text", "line 0"), HaveField("Time", BeTemporally("==", start))))
+	NewWithT(t).Expect(lines[len(lines)-1].Text).To(Equal("line 9999"))
 }
 
 func TestWhatIsForbiddenIsNamedAndNotTakenForAbsent(t *testing.T) {
@@ -116,12 +115,9 @@ func TestWhatIsForbiddenIsNamedAndNotTakenForAbsent(t *testing.T) {
 		"ConfigMap kube-system/kubeadm-config", "ipamconfigs.crd.projectcalico.org", "logs in namespace kube-system", "pods", "the permissions of service accounts",
 	}
 	NewWithT(t).Expect(unread).To(HaveExactElements(want))
-	if len(snapshot.Pods) != 1 || slices.Contains(snapshot.Listed, diagnose.Pods) {
-		t.Errorf("want kube-system's pod, and pods not listed in full; got %d pods and %q", len(snapshot.Pods), snapshot.Listed)
-	}
-	if got, want := idsOf(snapshot), []string{"calico-empty-api-host", "not-everything-read"}; !slices.Equal(got, want) {
-		t.Errorf("got %q, want %q", got, want)
-	}
+	NewWithT(t).Expect(snapshot.Pods).To(HaveLen(1))
+	NewWithT(t).Expect(snapshot.Listed).NotTo(ContainElement(diagnose.Pods))
+	NewWithT(t).Expect(idsOf(snapshot)).To(HaveExactElements("calico-empty-api-host", "not-everything-read"))
 }
 
 func TestABadServerIsOneClearError(t *testing.T) {

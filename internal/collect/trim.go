@@ -82,8 +82,9 @@ func trimPodSpec(spec *corev1.PodSpec, keepConfiguration bool) {
 }
 
 func trimContainers(containers []corev1.Container, keepConfiguration bool) []corev1.Container {
-	// An event may quote a secret of a variable that is dropped here.
+	// An event may quote a secret of a variable or an argument that is dropped here.
 	for _, container := range containers {
+		redact.RememberArguments(slices.Concat(container.Command, container.Args))
 		for _, variable := range container.Env {
 			redact.RememberVariable(variable.Name, variable.Value)
 		}

@@ -212,9 +212,7 @@ func TestCandidatesFitTheCluster(t *testing.T) {
 	ids := candidates("", "")
 	g.Expect(ids).To(ContainElement("aws-source-dest-check"))
 	g.Expect(ids).To(ContainElement("vxlan-checksum-offload"))
-	if ids := candidates("azure:///vm", ""); slices.Contains(ids, "aws-source-dest-check") || !slices.Contains(ids, "azure-missing-pod-routes") {
-		t.Errorf("on Azure got %v", ids)
-	}
+	NewWithT(t).Expect(candidates("azure:///vm", "")).To(And(ContainElement("azure-missing-pod-routes"), Not(ContainElement("aws-source-dest-check"))))
 	g.Expect(candidates("", "linux-1")).NotTo(ContainElement("mac-spoofing-disabled"))
 }
 
@@ -231,8 +229,9 @@ func TestTheCauseOfTheFirstBrokenStageLeads(t *testing.T) {
 		"dns-unreachable":               func(t trial) bool { return t.is("dns") },
 	} {
 		findings := Findings(simulate(build(), timeout, fault))
-		if findings[0].ID != want || len(findings) != 3 && want != "dns-unreachable" {
-			t.Errorf("want %s first, and no pattern beside a confirmed cause:\n%s", want, wording(findings))
+		NewWithT(t).Expect(findings[0].ID).To(Equal(want))
+		if want != "dns-unreachable" {
+			NewWithT(t).Expect(findings).To(HaveLen(3), "no pattern stands beside a confirmed cause")
 		}
 	}
 }

@@ -82,9 +82,7 @@ func (s sample) build(t testing.TB) *Snapshot {
 	}
 	for _, object := range objects {
 		kept, err := snapshot.Add(object)
-		if kept != 1 {
-			t.Fatalf("%s was not taken in: %v", object, err)
-		}
+		NewWithT(t).Expect(kept).To(Equal(1), "%s was not taken in: %v", object, err)
 	}
 	all, gone := snapshot.Nodes, slices.Clone(s.Without)
 	snapshot.Nodes = nil

@@ -86,7 +86,7 @@ const (
 
 func (env *Env) IsStandIn(node *fixtures.Node) bool {
 	object := env.Watch.Node(node.Name)
-	return object != nil && object.Labels[cluster.StandInLabel] == "true"
+	return cluster.IsStandIn(object)
 }
 
 var NeedRealWindows = Need{LacksRealWindows, result.SkipLacking, func(env *Env) string {

@@ -10,19 +10,27 @@ import (
 	"github.com/hybrid-e2e/hybrid-e2e/reports/result"
 )
 
-// Paths are those that go through the same changes of the cluster. One that fails a step takes no further part.
+// Paths is a group of the paths that a spec follows through its steps.
 type Paths []*Path
 
-// EachInSteps is Each for paths that take their steps at the same time. It does not call try if all are blocked.
-func (t *T) EachInSteps(ctx context.Context, routes []Route, try func(Paths)) {
+// Follow runs steps whose paths are each judged as a whole, such as "open, then denied, then open again".
+// A path that fails a step takes no further part, and the others go on. If all are blocked, nothing runs.
+func (t *T) Follow(ctx context.Context, routes []Route, run func(*Steps)) {
 	paths := Paths(t.Begin(routes))
 	if unblocked := paths.Where(func(p *Path) bool { return p.Result.Outcome != result.PathBlocked }); len(unblocked) > 0 {
 		for _, path := range unblocked {
 			path.Pass()
 		}
-		try(unblocked)
+		run(&Steps{T: t, Planned: routes, Followed: unblocked})
 	}
 	t.record(ctx, paths)
+}
+
+// Only narrows the next step to some of the followed paths.
+func (s *Steps) Only(keep func(*Path) bool) *Steps {
+	narrowed := *s
+	narrowed.Followed = s.Followed.Where(keep)
+	return &narrowed
 }
 
 // Where returns the paths that keep accepts.
@@ -30,8 +38,8 @@ func (c Paths) Where(keep func(*Path) bool) Paths {
 	return slices.DeleteFunc(slices.Clone(c), func(p *Path) bool { return !keep(p) })
 }
 
-// Step takes the paths that have not failed, side by side.
-func (c Paths) Step(take func(*Path)) {
+// Each takes the paths that have not failed, side by side.
+func (c Paths) Each(take func(*Path)) {
 	var group errgroup.Group
 	group.SetLimit(parallelPaths)
 	for _, path := range c.Where((*Path).OK) {
@@ -57,19 +65,19 @@ func (p *Path) keepSlowest(take func(*Path)) {
 // NoError ends the paths that have not failed if there is an error, and tells whether there was none.
 func (c Paths) NoError(err error) bool {
 	if err != nil {
-		c.Step(func(p *Path) { p.Error(err) })
+		c.Each(func(p *Path) { p.Error(err) })
 	}
 	return err == nil
 }
 
 // Block ends the paths that have not failed as blocked.
 func (c Paths) Block(reason string) {
-	c.Step(func(p *Path) { p.Conclude(result.PathBlocked, reason) })
+	c.Each(func(p *Path) { p.Conclude(result.PathBlocked, reason) })
 }
 
 // NoteStep says, of a path that has just failed, at which step that was.
 func (p *Path) NoteStep(moment string) {
-	if !p.OK() {
+	if !p.OK() && moment != "" {
 		p.Result.Detail = moment + ": " + p.Result.Detail
 	}
 }

@@ -55,7 +55,7 @@ func TestASceneAvoidsABrokenNodeAndMakesNothingIfAllAre(t *testing.T) {
 		g.Expect(routes[0].Target.Name).NotTo(Equal(node))
 	}
 	run := broken("windows-0", "windows-1")
-	run.Spec = run.Spec.WithPods(ToOneNode, func(context.Context, *Steps) { t.Error("the scene was played") })
+	run.Spec = run.Spec.WithPods(ToOneNode, func(context.Context, *Steps) { t.Error("the steps ran") })
 	outcome := run.run(t.Context())
 	g.Expect(outcome.State).To(Equal(result.Blocked))
 }

@@ -34,6 +34,8 @@ type Steps struct {
 	Planned []Route
 	// Node is the target of the routes, if they have one.
 	Node *fixtures.Node
+	// Followed is nil unless Follow began the steps. Each step then has paths of its own.
+	Followed Paths
 
 	Stopped            bool
 	services, PodNames []string
@@ -111,15 +113,23 @@ func (s *Steps) Change(alter func() error) {
 		return
 	}
 	if err := alter(); err != nil {
-		s.Stopped = true
-		s.Error(err)
+		if s.Stopped = true; s.Followed == nil {
+			s.Error(err)
+		}
+		s.Followed.NoError(err)
 	}
 	s.StartDeadlineAt(time.Now())
 }
 
 // Step tries each of the spec's routes.
 func (s *Steps) Step(ctx context.Context, variant string, try func(*Path)) {
-	s.StepOn(ctx, s.Planned, variant, try)
+	if s.Followed == nil {
+		s.StepOn(ctx, s.Planned, variant, try)
+	}
+	s.Followed.Each(func(p *Path) {
+		try(p)
+		p.NoteStep(variant)
+	})
 }
 
 // StepOn is Step for other routes than the spec's own.

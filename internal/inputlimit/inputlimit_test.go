@@ -50,9 +50,7 @@ func TestCheckYAML(t *testing.T) {
 		"in the second document": {"a: 1\n---\n" + nested, true},
 		"an alias of itself":     {"a: &a [*a]", false},
 	} {
-		if err := CheckYAML([]byte(c.text)); errors.Is(err, ErrExceeded) != c.refused {
-			t.Errorf("%s: got %v", name, err)
-		}
+		NewWithT(t).Expect(errors.Is(CheckYAML([]byte(c.text)), ErrExceeded)).To(Equal(c.refused), name)
 	}
 }
 

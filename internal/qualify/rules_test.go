@@ -49,9 +49,8 @@ func TestWhatKeepsACellFromQualifying(t *testing.T) {
 func TestPassingCellsQualifyAndAreComparedWithinTheirWindowsVersion(t *testing.T) {
 	g := NewWithT(t)
 	outcome := newBench(t, Matrix{Versions: []string{"v1", "v2"}, Windows: []string{"2022", "2025"}}).run(t)
-	if !outcome.Qualified || outcome.ExitStatus(true) != exit.OK {
-		t.Errorf("not qualified: %v", outcome.remarks())
-	}
+	NewWithT(t).Expect(outcome.Qualified).To(BeTrue(), "%v", outcome.remarks())
+	NewWithT(t).Expect(outcome.ExitStatus(true)).To(Equal(exit.OK))
 	third, fourth := outcome.Cells[2], outcome.Cells[3]
 	g.Expect(third.Comparison).To(BeNil())
 	g.Expect(fourth.ComparedWith).To(Equal("calico-v1_windows-2025"))
@@ -61,9 +60,8 @@ func TestAWindowsUpdateBetweenCellsDisqualifiesBoth(t *testing.T) {
 	b := newBench(t, Matrix{Versions: []string{"v1", "v2"}})
 	b.alter = func(r *result.Report) { r.Cluster.Nodes[0].Build = "10.0.1.2" }
 	for _, row := range b.run(t).Cells {
-		if row.Qualified || !strings.Contains(row.Reasons[0], "more than one Windows image") {
-			t.Errorf("%s: %v", row.Name(), row.Reasons)
-		}
+		NewWithT(t).Expect(row.Qualified).To(BeFalse(), row.Name())
+		NewWithT(t).Expect(row.Reasons[0]).To(ContainSubstring("more than one Windows image"))
 	}
 }
 
@@ -71,9 +69,8 @@ func TestADeclaredLackIsExcusedAndShown(t *testing.T) {
 	b := newBench(t, Matrix{Versions: []string{"v2"}})
 	b.alter, b.NotApplicable = lackPolicies, []string{"policy"}
 	outcome := b.run(t)
-	if !outcome.Qualified || strings.Join(outcome.remarks(), "") != "Declared not applicable: policy." {
-		t.Errorf("got %v", outcome.remarks())
-	}
+	NewWithT(t).Expect(outcome.Qualified).To(BeTrue())
+	NewWithT(t).Expect(outcome.remarks()).To(HaveExactElements("Declared not applicable: policy."))
 }
 
 func TestBadMatrices(t *testing.T) {

@@ -42,8 +42,19 @@ func RememberValues(secrets ...string) {
 // RememberCommand remembers the secrets in the words of a command line, and in the environment, which the
 // commands that we start inherit and may print.
 func RememberCommand(words ...string) {
-	_, _ = Object(map[string][]string{"args": words}) // Strings always survive JSON.
-	for _, word := range words {
+	RememberArguments(words)
+	for _, variable := range os.Environ() {
+		name, value, _ := strings.Cut(variable, "=")
+		RememberVariable(name, value)
+	}
+}
+
+// RememberArguments remembers the secrets in the words of a command line.
+func RememberArguments(words []string) {
+	for i, word := range words {
+		if i > 0 && strings.HasPrefix(words[i-1], "-") && !strings.Contains(words[i-1], "=") && !strings.HasPrefix(word, "-") {
+			RememberVariable(strings.TrimLeft(words[i-1], "-"), word)
+		}
 		found := namedSecrets(word)
 		for _, shape := range shapes {
 			found = append(found, shape.find(word)...)
@@ -51,10 +62,6 @@ func RememberCommand(words ...string) {
 		for _, at := range found {
 			RememberValues(word[at.start:at.end])
 		}
-	}
-	for _, variable := range os.Environ() {
-		name, value, _ := strings.Cut(variable, "=")
-		RememberVariable(name, value)
 	}
 }
 

@@ -115,9 +115,7 @@ func TestListNoticesEveryKindOfEdit(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			g := NewWithT(t)
-			if _, err := Object(map[string]string{"token": "planted-earlier"}); err != nil {
-				t.Fatal(err)
-			}
+			NewWithT(t).Expect(Object(map[string]string{"token": "planted-earlier"})).Error().NotTo(HaveOccurred())
 			pods := append(make([]corev1.Pod, 450), *pod.DeepCopy())
 			redacted, err := List(pods)
 			g.Expect(err).NotTo(HaveOccurred())

@@ -35,9 +35,7 @@ func TestEveryWayOfSavingReadsAlike(t *testing.T) {
 			saved, err := enc.NewEncoder().String(strings.ReplaceAll(want, "\n", lineEnd))
 			NewWithT(t).Expect(err).NotTo(HaveOccurred())
 			for _, r := range []io.Reader{strings.NewReader(saved), iotest.OneByteReader(strings.NewReader(saved))} {
-				if got, err := ReadAll(r, 1<<20); err != nil || string(got) != want {
-					t.Errorf("%s with %q: got %.40q, %v", name, lineEnd, got, err)
-				}
+				NewWithT(t).Expect(ReadAll(r, 1<<20)).To(BeEquivalentTo(want), "%s with %q", name, lineEnd)
 			}
 		}
 	}

@@ -2,7 +2,6 @@ package compare
 
 import (
 	"fmt"
-	"slices"
 	"testing"
 
 	. "github.com/onsi/gomega"
@@ -57,7 +56,5 @@ func TestLostCoverageAndWorseRatesAreRegressions(t *testing.T) {
 
 func TestTheEnvironmentIsThatOfTheTestedNodes(t *testing.T) {
 	got := compared(t, nightly("a", result.OK, result.PathSkipped), nightly("a", result.PathSkipped, result.OK))
-	if !slices.Contains(got.Environment, Difference{"Windows build", "10.0.0", "10.0.1"}) {
-		t.Errorf("got %+v", got.Environment)
-	}
+	NewWithT(t).Expect(got.Environment).To(ContainElement(Difference{"Windows build", "10.0.0", "10.0.1"}))
 }

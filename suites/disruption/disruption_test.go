@@ -119,9 +119,7 @@ func TestALargeClusterHasFewVictimsAndWatchers(t *testing.T) {
 	g.Expect(windows).To(HaveLen(2))
 	g.Expect(windows[0].Build).NotTo(Equal(windows[1].Build))
 	watched := watchedNodes(run, linux[0])
-	if len(watched) != 13 || !slices.Contains(watched, linux[0]) {
-		t.Errorf("%d nodes are watched", len(watched))
-	}
+	NewWithT(t).Expect(watched).To(And(HaveLen(13), ContainElement(BeIdenticalTo(linux[0]))))
 	PinTargetNodes(run.Env)
 	linux[0].Unready, windows[0].Unready = "it did not come back", "it did not come back"
 	g.Expect(slices.Concat(targetNodes(run.Env, result.Linux), targetNodes(run.Env, result.Windows))).To(HaveExactElements(windows[1:]))

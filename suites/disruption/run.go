@@ -47,7 +47,8 @@ func runDisruption(ctx context.Context, t *T, title string, targetNode *fixtures
 	t.ChangesCluster = true
 	// A broken path counts only if its pods are still there when it is recorded.
 	defer o.Discard(ctx, o.monitor, o.newPod)
-	t.EachInSteps(ctx, o.routes(), func(paths Paths) {
+	t.Follow(ctx, o.routes(), func(s *Steps) {
+		paths := s.Followed
 		if failedSpec := t.Disruption.Unrecovered; failedSpec != "" && targetNode != nil {
 			paths.Block(fmt.Sprintf("blocked by %q, after which nothing more is restarted", failedSpec))
 			return
@@ -118,7 +119,7 @@ func (o *disruptionRun) run(ctx context.Context, paths Paths, disrupt func(conte
 		return
 	}
 	o.StartDeadlineAt(time.Now())
-	existing.Step(func(p *Path) { o.reachExisting(ctx, p) })
+	existing.Each(func(p *Path) { o.reachExisting(ctx, p) })
 	watch := o.startMonitors(ctx, existing)
 	if !paths.NoError(context.Cause(ctx)) || o.skipIfBroken(paths) {
 		return
@@ -129,7 +130,7 @@ func (o *disruptionRun) run(ctx context.Context, paths Paths, disrupt func(conte
 	watch.began = time.Now()
 	if disrupt(ctx, recovery[0]); recovery[0].Result.Outcome == result.PathSkipped {
 		o.Warn(recovery[0].Result.Detail)
-		paths.Step(func(p *Path) { p.Skip(recovery[0].Result.Detail) })
+		paths.Each(func(p *Path) { p.Skip(recovery[0].Result.Detail) })
 		return
 	}
 	o.Disrupted = true
@@ -139,7 +140,7 @@ func (o *disruptionRun) run(ctx context.Context, paths Paths, disrupt func(conte
 	o.restoreProbePods(ctx, paths)
 	// A restarted agent may be Ready before it has touched anything. New objects that work show that it has caught up.
 	o.checkNewPods(ctx, pathsTo(paths, toNewPod))
-	existing.Step(func(p *Path) { o.reachExisting(ctx, p) })
+	existing.Each(func(p *Path) { o.reachExisting(ctx, p) })
 	watch.measure(ctx, existing)
 	for _, p := range paths.Where(hasFailed) {
 		p.NoteStep("after " + o.title)
@@ -186,7 +187,7 @@ func (o *disruptionRun) reachExisting(ctx context.Context, p *Path) {
 
 // restoreProbePods replaces the probe pods that a drain or a shutdown has ended, and gives restarted containers their agent.
 func (o *disruptionRun) restoreProbePods(ctx context.Context, paths Paths) {
-	pathsTo(paths, toPod).Where(func(p *Path) bool { return p.Source == p.Target }).Step(func(p *Path) {
+	pathsTo(paths, toPod).Where(func(p *Path) bool { return p.Source == p.Target }).Each(func(p *Path) {
 		backend, client := p.Source.Pod(fixtures.Backend), p.Source.Pod(fixtures.Client)
 		untouched := true
 		for _, template := range o.ProbePodsOf(p.Source) {
@@ -216,9 +217,9 @@ func (o *disruptionRun) checkNewPods(ctx context.Context, paths Paths) {
 			toNode.NoError(o.CreateService(ctx, o.NodeService(node.Pod(o.newPod), o.newPod, node, o.newPod)))
 		}
 	}
-	paths.Step(func(p *Path) { p.AwaitStarted(ctx, p.Target.Pod(o.newPod)) })
+	paths.Each(func(p *Path) { p.AwaitStarted(ctx, p.Target.Pod(o.newPod)) })
 	o.StartDeadlineAt(time.Now())
-	paths.Step(func(p *Path) {
+	paths.Each(func(p *Path) {
 		name := p.Target.Pod(o.newPod)
 		p.Reach(ctx, o.Waits.Service, Request(agent.KindHTTP, o.ClusterIP(name), fixtures.TCPPort), name)
 	})
@@ -247,7 +248,7 @@ func (o *disruptionRun) judgeOutages(paths Paths) {
 	if cut > 0 {
 		o.Warn(fmt.Sprintf("%s cut %d of %d held connections", o.title, cut, len(measured)))
 	}
-	measured.Step(func(p *Path) {
+	measured.Each(func(p *Path) {
 		if limit := o.Disruption.MaxOutage; limit > 0 && p.Result.Outage.Seconds > limit.Seconds() {
 			p.Fail(result.Timeout, fmt.Sprintf("%s took it down for %.1f s, and --max-outage is %s", o.title, p.Result.Outage.Seconds, limit))
 		}

@@ -35,22 +35,22 @@ func (t *policyRun) run(ctx context.Context) {
 		return
 	}
 	t.ChangesCluster = true
-	t.EachInSteps(ctx, t.routes(), func(paths Paths) {
-		paths.Step(func(p *Path) { t.startEnds(ctx, p) })
-		t.expect(ctx, paths, "before any policy", true)
+	t.Follow(ctx, t.routes(), func(s *Steps) {
+		s.Step(ctx, "", func(p *Path) { t.startEnds(ctx, p) })
+		t.expect(ctx, s, "before any policy", true)
 		name := fmt.Sprint(t.Spec.Check, "-", t.os)
-		if paths.NoError(t.apply(ctx, t.Policy(name+"-isolate", t.guarded, t.os))) {
-			t.expect(ctx, paths, "under a policy that denies all", false)
-		}
-		if t.allowance != nil && paths.NoError(t.apply(ctx, t.Policy(name, t.guarded, t.os, t.allowance(t.T)))) {
+		s.Change(func() error { return t.apply(ctx, t.Policy(name+"-isolate", t.guarded, t.os)) })
+		t.expect(ctx, s, "under a policy that denies all", false)
+		if t.allowance != nil {
+			s.Change(func() error { return t.apply(ctx, t.Policy(name, t.guarded, t.os, t.allowance(t.T))) })
 			// What should stay denied is tried only once the allowance is seen to be in force.
 			admitted := func(p *Path) bool { return t.flowOf(p).admitted }
-			t.expect(ctx, paths.Where(admitted), "under a policy that allows it", true)
-			t.expect(ctx, paths.Where(func(p *Path) bool { return !admitted(p) }), "under a policy that allows only others", false)
+			t.expect(ctx, s.Only(admitted), "under a policy that allows it", true)
+			t.expect(ctx, s.Only(func(p *Path) bool { return !admitted(p) }), "under a policy that allows only others", false)
 		}
-		if paths.NoError(t.deletePolicies(ctx)) {
-			t.expect(ctx, paths, "after the policies were deleted", true)
-		}
+		// Other specs use the same pods, so the policies go even if a change has failed.
+		s.Followed.NoError(t.deletePolicies(ctx))
+		t.expect(ctx, s, "after the policies were deleted", true)
 	})
 }
 
@@ -101,9 +101,9 @@ func (t *policyRun) startEnds(ctx context.Context, p *Path) {
 }
 
 // expect uses new connections alone, since a change of policy may reset open ones.
-func (t *policyRun) expect(ctx context.Context, paths Paths, moment string, open bool) {
+func (t *policyRun) expect(ctx context.Context, s *Steps, moment string, open bool) {
 	t.StartDeadlineAt(time.Now())
-	paths.Step(func(p *Path) {
+	s.Step(ctx, moment, func(p *Path) {
 		flow, namespace, server := t.flowOf(p), t.namespaceOf(t.server(p)), p.Target.Pod(t.server(p))
 		judge := denied
 		if open {
@@ -115,7 +115,6 @@ func (t *policyRun) expect(ctx context.Context, paths Paths, moment string, open
 		if err := namespace.Lost(server); err != nil {
 			p.Error(err)
 		}
-		p.NoteStep(moment)
 	})
 }
 

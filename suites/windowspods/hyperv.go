@@ -43,8 +43,8 @@ func tryIsolation(ctx context.Context, t *T) {
 			return
 		}
 	}
-	t.EachInSteps(ctx, isolationRoutes(t, nodes), func(paths Paths) {
-		paths.Step(func(p *Path) {
+	t.Follow(ctx, isolationRoutes(t, nodes), func(s *Steps) {
+		s.Step(ctx, "", func(p *Path) {
 			if p.Variant == toIsolated {
 				p.StartServing(ctx, p.Target.Pod(fixtures.Isolated))
 			} else {
@@ -52,7 +52,7 @@ func tryIsolation(ctx context.Context, t *T) {
 			}
 		})
 		t.StartDeadlineAt(time.Now())
-		paths.Step(func(p *Path) {
+		s.Step(ctx, "", func(p *Path) {
 			if pod := p.Target.Pod(fixtures.Isolated); p.Variant == toIsolated {
 				p.Reach(ctx, t.Waits.PodPath, Request(agent.KindHTTP, t.PodIP(pod), agent.HTTPPort), pod)
 			} else {

@@ -32,9 +32,7 @@ const (
 
 func TestStandInsJoinKindAndPassTheCoreProfile(t *testing.T) {
 	g := NewWithT(t)
-	if _, err := os.Stat(command); err != nil {
-		t.Fatalf("run `make test-kind`, which builds the command first: %v", err)
-	}
+	NewWithT(t).Expect(os.Stat(command)).Error().NotTo(HaveOccurred(), "run `make test-kind`, which builds the command first")
 	t.Setenv(kind.StateDirVariable, t.TempDir())
 	parts, err := lab.New(lab.Options{Progress: t.Output()}).ProvideParts(t.Context(), t.TempDir(), standInAddresses...)
 	g.Expect(err).NotTo(HaveOccurred())

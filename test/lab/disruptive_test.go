@@ -88,7 +88,5 @@ func TestFaultsHealedTheDisruptiveProfilePasses(t *testing.T) {
 		g.Expect(spec.Stage == result.StageDisruption && spec.State == result.Passed && outageOf(spec) < 0).To(BeFalse(), spec.Name)
 		g.Expect(spec.Check == result.CheckRestartNode && outageOf(spec) < 1).To(BeFalse(), spec.Name)
 	}
-	if slices.ContainsFunc(run.Report.Findings, func(finding result.Finding) bool { return finding.Severity != result.SeverityInfo }) {
-		t.Errorf("a healthy lab has the findings %v", findingIDs(run.Report.Findings))
-	}
+	NewWithT(t).Expect(run.Report.Findings).NotTo(ContainElement(HaveField("Severity", Not(Equal(result.SeverityInfo)))))
 }

@@ -67,10 +67,10 @@ func TestFaultsOfTheExtendedProfile(t *testing.T) {
 			t.Logf("the verdict took %.0f s", run.Report.Run.Seconds)
 			NewWithT(t).Expect(slices.ContainsFunc(run.Report.Specs, func(spec result.Spec) bool { return specs[spec.Name].key() == f.Sibling })).To(BeTrue(), "the sibling %q is not a spec", f.Sibling)
 			checkFailedSpecs(t, f, specs, run)
-			if found := findingIDs(run.Report.Findings); len(found) == 0 || found[0] != f.Findings[0] {
-				t.Errorf("the findings are %v, want %s first", found, f.Findings[0])
-			} else if nodes := run.Report.Findings[0].Nodes; f.Nodes != nil && !slices.Equal(nodes, f.Nodes) {
-				t.Errorf("the first finding names the nodes %v, want %v", nodes, f.Nodes)
+			NewWithT(t).Expect(run.Report.Findings).NotTo(BeEmpty())
+			NewWithT(t).Expect(run.Report.Findings[0].ID).To(Equal(f.Findings[0]), "of %v", findingIDs(run.Report.Findings))
+			if f.Nodes != nil {
+				NewWithT(t).Expect(run.Report.Findings[0].Nodes).To(Equal(f.Nodes))
 			}
 			if t.Failed() {
 				t.Log(run.Output)
@@ -94,9 +94,7 @@ func TestFaultsHealedTheExtendedProfilePasses(t *testing.T) {
 		}
 		g.Expect(spec.State).To(Equal(want), "%s: %s", key, spec.Message)
 	}
-	if slices.ContainsFunc(run.Report.Findings, func(finding result.Finding) bool { return finding.Severity != result.SeverityInfo }) {
-		t.Errorf("a healthy lab has the findings %v", findingIDs(run.Report.Findings))
-	}
+	NewWithT(t).Expect(run.Report.Findings).NotTo(ContainElement(HaveField("Severity", Not(Equal(result.SeverityInfo)))))
 }
 
 // The lab's IPAM uses an address again soon enough only if its range is small.

@@ -107,9 +107,7 @@ func loadFaults(t testing.TB) []fault {
 		f.Name, f.Findings, f.Profile = declared.Name, declared.Findings, declared.Profile
 		all = append(all, f)
 	}
-	for name := range expected {
-		t.Errorf("testdata/faults.yaml has %s, which is not a fault", name)
-	}
+	NewWithT(t).Expect(expected).To(BeEmpty(), "testdata/faults.yaml has entries that are no faults")
 	return all
 }
 
@@ -132,8 +130,6 @@ func TestFaultsCoverEveryCoreSpec(t *testing.T) {
 		}
 	}
 	for name, spec := range specs {
-		if !proven[name] {
-			t.Errorf("no fault fails %q (%s) and spares its prerequisites", name, spec.key())
-		}
+		NewWithT(t).Expect(proven[name]).To(BeTrue(), "no fault fails %q (%s) and spares its prerequisites", name, spec.key())
 	}
 }

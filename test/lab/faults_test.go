@@ -143,10 +143,8 @@ func findingIDs(findings []result.Finding) (ids []string) {
 
 func checkFindings(t *testing.T, f fault, run labtest.Run) {
 	found := findingIDs(run.Report.Findings)
-	if len(found) == 0 || found[0] != f.Findings[0] || slices.ContainsFunc(f.Findings, func(id string) bool { return !slices.Contains(found, id) }) {
-		t.Errorf("the findings are %v, want %v", found, f.Findings)
-		return
-	}
+	NewWithT(t).Expect(found).To(ContainElements(f.Findings))
+	NewWithT(t).Expect(found[0]).To(Equal(f.Findings[0]), "of %v", found)
 	NewWithT(t).Expect(run.Report.Findings[0].Nodes).To(HaveExactElements(f.Nodes))
 }
 
@@ -164,9 +162,8 @@ func checkBundle(t *testing.T, lab labtest.Lab, run labtest.Run) {
 	same := func(a, b result.Finding) bool {
 		return a.ID == b.ID && a.Severity == b.Severity && a.Cause == b.Cause && a.Fix == b.Fix && slices.Equal(a.Nodes, b.Nodes)
 	}
-	if !slices.EqualFunc(explained.Findings, run.Report.Findings, same) {
-		t.Errorf("explain finds %v in the bundle, which differ from the run's %v", findingIDs(explained.Findings), findingIDs(run.Report.Findings))
-	}
+	NewWithT(t).Expect(slices.EqualFunc(explained.Findings, run.Report.Findings, same)).To(BeTrue(),
+		"explain finds %v in the bundle, and the run %v", findingIDs(explained.Findings), findingIDs(run.Report.Findings))
 }
 
 func expectCleanRun(t *testing.T, when string, run labtest.Run) {

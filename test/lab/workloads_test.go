@@ -35,9 +35,7 @@ func TestTheAPIServerAcceptsWindowsOwnKindsOfPod(t *testing.T) {
 		b.RestartNodeTask(node, "reboot"), b.IsolatedPod(node, "working"), gmsa,
 	} {
 		pod.Namespace = metav1.NamespaceDefault
-		if _, err := client.CoreV1().Pods(pod.Namespace).Create(t.Context(), pod, dryRun); err != nil {
-			t.Error(err)
-		}
+		NewWithT(t).Expect(client.CoreV1().Pods(pod.Namespace).Create(t.Context(), pod, dryRun)).Error().NotTo(HaveOccurred())
 	}
 	role, binding := b.GMSAAccess("web")
 	role.Namespace, binding.Namespace = metav1.NamespaceDefault, metav1.NamespaceDefault

@@ -29,9 +29,7 @@ func TestTheRealImagesRunOurPods(t *testing.T) {
 	g := NewWithT(t)
 	// The kernel's version reads "10.0 20348 (...)".
 	host := strings.Fields(docker(t, "info", "--format", "{{.OSType}} {{.KernelVersion}}"))
-	if host[0] != "windows" {
-		t.Fatalf("this test needs Docker with Windows containers, not %s", host[0])
-	}
+	NewWithT(t).Expect(host[0]).To(Equal("windows"), "this test needs Docker with Windows containers")
 	build, err := strconv.Atoi(host[2])
 	g.Expect(err).To(Succeed())
 	node, manifests := &fixtures.Node{Name: "runner", OS: result.Windows, Build: build}, fixtures.Manifests{RunID: "docker"}

@@ -141,9 +141,9 @@ func TestFormatOneOpensWhole(t *testing.T) {
 	const saved = `{"version":1,"id":"abcdefghijkl","resources":[{"kind":"virtual machine","name":"windows-1"}],"done":["network"]}`
 	book := At(t.TempDir())
 	NewWithT(t).Expect(errors.Join(book.WriteFile("ledger.json", []byte(saved)), book.Read())).To(Succeed())
-	if book.ID() != "abcdefghijkl" || !book.Has(Resource{"virtual machine", "windows-1"}) || !book.isDone("network") {
-		t.Errorf("got %+v", book.record)
-	}
+	NewWithT(t).Expect(book.ID()).To(Equal("abcdefghijkl"))
+	NewWithT(t).Expect(book.Resources()).To(ContainElement(Resource{"virtual machine", "windows-1"}))
+	NewWithT(t).Expect(book.isDone("network")).To(BeTrue())
 }
 
 func TestAnUnreadableRecordIsNotTakenForAnEmptyOne(t *testing.T) {
@@ -162,9 +162,7 @@ func TestASecretIsMadeOnceAndPrivate(t *testing.T) {
 	book := open(t, filepath.Join(t.TempDir(), "state"))
 	for _, offered := range []string{"first", "second"} {
 		got, err := book.Secret("password", func() ([]byte, error) { return []byte(offered), nil })
-		if string(got) != "first" {
-			t.Errorf("got %q, %v", got, err)
-		}
+		NewWithT(t).Expect(string(got), err).To(Equal("first"))
 	}
 	for _, path := range []string{book.dir, book.Path("password")} {
 		info, err := os.Stat(path)

@@ -82,9 +82,9 @@ func TestReplies(t *testing.T) {
 		"reading PowerShell's reply":                                 {output: "[reply AAAA]"},
 		"connection lost":                                            {output: helloReply, err: errors.New("connection lost")},
 	} {
-		if err := showValue.Do(t.Context(), shell, value{}); err == nil || !strings.Contains(err.Error(), want) || raisedByScript(err) {
-			t.Errorf("got %v, want an error of the transport with %q", err, want)
-		}
+		err := showValue.Do(t.Context(), shell, value{})
+		NewWithT(t).Expect(err).To(MatchError(ContainSubstring(want)))
+		NewWithT(t).Expect(raisedByScript(err)).To(BeFalse())
 	}
 }
 

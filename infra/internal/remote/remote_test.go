@@ -102,9 +102,7 @@ func TestCommandsAndTunnelsOutlastAReboot(t *testing.T) {
 	defer tunnel.Close()
 	client := &http.Client{Transport: &http.Transport{DisableKeepAlives: true}}
 	for range 2 {
-		if _, err := login.Run(t.Context(), remote.Cmd("true")); err != nil {
-			t.Fatal(err)
-		}
+		NewWithT(t).Expect(login.Run(t.Context(), remote.Cmd("true"))).Error().NotTo(HaveOccurred())
 		server.Cut()
 		response, err := client.Get("http://" + tunnel.Addr().String())
 		g.Expect(err).NotTo(HaveOccurred())

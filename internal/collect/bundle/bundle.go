@@ -175,5 +175,5 @@ func logMember(index int, log diagnose.Log) member {
 
 // HasStandIns tells whether any node of the snapshot only poses as Windows.
 func HasStandIns(snapshot *diagnose.Snapshot) bool {
-	return slices.ContainsFunc(snapshot.Nodes, func(node corev1.Node) bool { return node.Labels[cluster.StandInLabel] == "true" })
+	return slices.ContainsFunc(snapshot.Nodes, func(node corev1.Node) bool { return cluster.IsStandIn(&node) })
 }

@@ -55,16 +55,14 @@ func TestABundleGivesBackItsSnapshot(t *testing.T) {
 	g := NewWithT(t)
 	path := filepath.Join(t.TempDir(), "bundle.tar.gz")
 	g.Expect(WriteFile(path, example())).To(Succeed())
-	if info, err := os.Stat(path); err != nil || runtime.GOOS != "windows" && info.Mode().Perm() != 0o600 {
-		t.Errorf("others may read the bundle: %v, %v", info, err)
+	if runtime.GOOS != "windows" {
+		NewWithT(t).Expect(os.Stat(path)).To(HaveField("Mode()", os.FileMode(0o600)))
 	}
 	archive, err := os.ReadFile(path)
 	g.Expect(err).NotTo(HaveOccurred())
 	files := tar.NewReader(strings.NewReader(unpacked(t, archive)))
 	for _, name := range []string{ManifestFile, SnapshotFile} {
-		if header, err := files.Next(); err != nil || header.Name != folder+name {
-			t.Fatalf("got %+v, %v in place of %s", header, err, name)
-		}
+		NewWithT(t).Expect(files.Next()).To(HaveField("Name", folder+name))
 	}
 	got, err := ParseSnapshot(files)
 	g.Expect(err).NotTo(HaveOccurred())
@@ -88,9 +86,7 @@ func TestABundleHoldsNoSecretAndOwnsUpToStandIns(t *testing.T) {
 // The sample sets every field of format 1, and must never be edited: every later release has to read it.
 func TestFormatOneOpensWhole(t *testing.T) {
 	g := NewWithT(t)
-	if _, err := ParseManifest([]byte(`{"kind":"hybrid-e2e-bundle","schemaVersion":1,"writtenBy":"v0"}`)); err != nil {
-		t.Error(err)
-	}
+	NewWithT(t).Expect(ParseManifest([]byte(`{"kind":"hybrid-e2e-bundle","schemaVersion":1,"writtenBy":"v0"}`))).Error().NotTo(HaveOccurred())
 	saved, err := os.ReadFile("testdata/snapshot-v1.json")
 	g.Expect(err).NotTo(HaveOccurred())
 	strict := json.NewDecoder(bytes.NewReader(saved))

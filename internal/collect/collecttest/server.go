@@ -15,6 +15,7 @@ import (
 	"sync"
 	"testing"
 
+	. "github.com/onsi/gomega"
 	authorizationv1 "k8s.io/api/authorization/v1"
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -45,9 +46,7 @@ type Server struct {
 func New(t testing.TB, objects string) *Server {
 	t.Helper()
 	s := &Server{}
-	if err := yaml.Unmarshal([]byte(objects), &s.objects); err != nil {
-		t.Fatal(err)
-	}
+	NewWithT(t).Expect(yaml.Unmarshal([]byte(objects), &s.objects)).To(Succeed())
 	s.Kubeconfig = Serve(t, s)
 	return s
 }
@@ -59,9 +58,7 @@ func Serve(t testing.TB, handler http.Handler) string {
 	t.Cleanup(server.Close)
 	path := filepath.Join(t.TempDir(), "kubeconfig")
 	config := fmt.Sprintf("{current-context: test, contexts: [{name: test, context: {cluster: c}}], clusters: [{name: c, cluster: {server: %q}}]}", server.URL)
-	if err := os.WriteFile(path, []byte("---\n"+config), 0o600); err != nil {
-		t.Fatal(err)
-	}
+	NewWithT(t).Expect(os.WriteFile(path, []byte("---\n"+config), 0o600)).To(Succeed())
 	return path
 }
 

@@ -140,7 +140,7 @@ func troubledFirst(snapshot *diagnose.Snapshot) []*corev1.Node {
 // whyNot says why the node in this place is skipped. One that is merely NotReady is not: HostProcess pods need no CNI.
 func whyNot(node *corev1.Node, place int) string {
 	switch {
-	case node.Labels[cluster.StandInLabel] == "true":
+	case cluster.IsStandIn(node):
 		return "it is a Linux stand-in, and has no HNS"
 	case place >= maxNodes:
 		return fmt.Sprintf("only %d nodes are read, those with findings first", maxNodes)

@@ -73,9 +73,8 @@ func TestEveryRuleHasASampleAndItsProse(t *testing.T) {
 	all := samples(t)
 	for _, rule := range Builtin().Rules() {
 		g.Expect(slices.ContainsFunc(all, func(s sample) bool { return slices.Contains(s.Findings, rule.ID) })).To(BeTrue(), "%s has no sample", rule.ID)
-		if rule.Fix == "" || !strings.HasPrefix(rule.Link, "https://") {
-			t.Errorf("%s lacks a fix or a link", rule.ID)
-		}
+		NewWithT(t).Expect(rule.Fix).NotTo(BeEmpty(), rule.ID)
+		NewWithT(t).Expect(rule.Link).To(HavePrefix("https://"), rule.ID)
 		g.Expect(rule.TellApart == "" && (len(rule.Hints) > 0 || rule.Confidence == result.Possible)).To(BeFalse(), "%s can be only possible, and does not say how to tell", rule.ID)
 	}
 }
@@ -119,11 +118,7 @@ func TestWrappingChangesNoFinding(t *testing.T) {
 		for _, sample := range samples(t) {
 			for width := 40; width <= 200 && failures < 4; width += 1 + width/10 {
 				text := form(sample.Text, width)
-				if got := ids(scan(t, Builtin(), text)); !slices.Equal(got, sample.Findings) {
-					t.Errorf("%s at %d columns:\n%s\n got %v, want %v", name, width, text, got, sample.Findings)
-					failures++
-					break
-				}
+				NewWithT(t).Expect(ids(scan(t, Builtin(), text))).To(HaveExactElements(sample.Findings), "%s at %d columns:\n%s", name, width, text)
 			}
 		}
 	}

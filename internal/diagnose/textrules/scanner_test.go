@@ -64,9 +64,8 @@ func TestAnErrorThatPassedIsNoFinding(t *testing.T) {
 	const ready = `I0101 00:00:02.0 1 kubelet_node_status.go:1] "Fast updating node status as it just became ready"` + "\n"
 	got := ids(scan(t, Builtin(), notReady+notReady+ready))
 	NewWithT(t).Expect(got).To(BeEmpty(), "a node that became ready: %v", got)
-	if got := scan(t, Builtin(), notReady+ready+notReady); len(got) != 1 || got[0].Count != 1 || got[0].Evidence[0].Source != "paste:3" {
-		t.Errorf("a node that failed again: %+v", got)
-	}
+	NewWithT(t).Expect(scan(t, Builtin(), notReady+ready+notReady)).To(HaveExactElements(And(
+		HaveField("Count", 1), HaveField("Evidence", HaveExactElements(HaveField("Source", "paste:3"))))))
 }
 
 func TestHarmlessLinesAreNoFinding(t *testing.T) {

@@ -14,6 +14,7 @@ import (
 	"sync"
 	"testing"
 
+	. "github.com/onsi/gomega"
 	"k8s.io/client-go/rest"
 	"k8s.io/client-go/tools/clientcmd"
 )
@@ -35,9 +36,7 @@ func Start(t testing.TB, kubeconfig string, listener net.Listener, hook Hook) *P
 	t.Helper()
 	check := func(err error) {
 		t.Helper()
-		if err != nil {
-			t.Fatal(err)
-		}
+		NewWithT(t).Expect(err).NotTo(HaveOccurred())
 	}
 	config, err := clientcmd.BuildConfigFromFlags("", kubeconfig)
 	check(err)

@@ -14,6 +14,8 @@ import (
 	"sync"
 	"testing"
 
+	. "github.com/onsi/gomega"
+
 	"github.com/hybrid-e2e/hybrid-e2e/internal/cluster"
 	"github.com/hybrid-e2e/hybrid-e2e/reports/result"
 )
@@ -60,9 +62,7 @@ func Shared(t testing.TB) Lab {
 			shared.err = fmt.Errorf("%w\n%s", err, output)
 		}
 	})
-	if shared.err != nil {
-		t.Fatalf("starting the shared lab: %v", shared.err)
-	}
+	NewWithT(t).Expect(shared.err).NotTo(HaveOccurred(), "starting the shared lab")
 	return shared.lab
 }
 
@@ -70,13 +70,9 @@ func Shared(t testing.TB) Lab {
 func Private(t testing.TB) Lab {
 	t.Helper()
 	lab, remove, err := temporary()
-	if err != nil {
-		t.Fatal(err)
-	}
+	NewWithT(t).Expect(err).NotTo(HaveOccurred())
 	t.Cleanup(func() {
-		if err := remove(); err != nil {
-			t.Error(err)
-		}
+		NewWithT(t).Expect(remove()).To(Succeed())
 	})
 	return lab
 }
@@ -162,9 +158,7 @@ func (l Lab) Try(t testing.TB, args ...string) Output {
 func (l Lab) Must(t testing.TB, args ...string) string {
 	t.Helper()
 	output := l.Try(t, args...)
-	if output.Status != 0 {
-		t.Fatalf("hybrid-e2e %s: %s", strings.Join(args, " "), output)
-	}
+	NewWithT(t).Expect(output.Status).To(BeZero(), "hybrid-e2e %s: %s", strings.Join(args, " "), output)
 	return strings.TrimSpace(output.Stdout)
 }
 
@@ -178,9 +172,7 @@ func (l Lab) Kubeconfig(t testing.TB) string {
 func (l Lab) Cluster(t testing.TB) *cluster.Cluster {
 	t.Helper()
 	c, err := cluster.Kubeconfig{Path: l.Kubeconfig(t)}.Connect()
-	if err != nil {
-		t.Fatal(err)
-	}
+	NewWithT(t).Expect(err).NotTo(HaveOccurred())
 	return c
 }
 
@@ -190,9 +182,7 @@ func (l Lab) Shell(t testing.TB, script string) string {
 	cmd := exec.Command("sh", "-ec", script)
 	cmd.Env = append(l.environment(), "KUBECONFIG="+l.Kubeconfig(t))
 	output := Capture(t, cmd)
-	if output.Status != 0 {
-		t.Fatalf("%s: %s", script, output)
-	}
+	NewWithT(t).Expect(output.Status).To(BeZero(), "%s: %s", script, output)
 	return strings.TrimSpace(output.Stdout)
 }
 
@@ -209,9 +199,7 @@ func (l Lab) Run(t testing.TB, flags ...string) Run {
 	t.Helper()
 	run := Run{Dir: t.TempDir()}
 	run.Output = l.Try(t, append([]string{"run", "--kubeconfig", l.Kubeconfig(t), "--yes", "--report-dir", run.Dir}, flags...)...)
-	if _, err := os.Stat(filepath.Join(run.Dir, "report.json")); err != nil {
-		t.Fatalf("the run left no report: %s", run.Output)
-	}
+	NewWithT(t).Expect(filepath.Join(run.Dir, "report.json")).To(BeARegularFile(), "%s", run.Output)
 	run.Report = ReadReport(t, run.Dir)
 	return run
 }
@@ -224,8 +212,6 @@ func ReadReport(t testing.TB, dir string) result.Report {
 	if err == nil {
 		err = json.Unmarshal(data, &report)
 	}
-	if err != nil {
-		t.Fatalf("reading the report: %v", err)
-	}
+	NewWithT(t).Expect(err).NotTo(HaveOccurred(), "reading the report")
 	return report
 }

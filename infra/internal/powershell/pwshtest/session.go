@@ -19,6 +19,8 @@ import (
 
 	"golang.org/x/text/encoding/unicode"
 
+	. "github.com/onsi/gomega"
+
 	"github.com/hybrid-e2e/hybrid-e2e/infra/internal/remote"
 )
 
@@ -35,9 +37,7 @@ type Session struct {
 // Command is pwsh with these arguments, kept off the network.
 func Command(t *testing.T, args ...string) *exec.Cmd {
 	t.Helper()
-	if _, err := exec.LookPath("pwsh"); err != nil {
-		t.Fatalf("this test needs PowerShell 7, which `make test` provides: %v", err)
-	}
+	NewWithT(t).Expect(exec.LookPath("pwsh")).Error().NotTo(HaveOccurred(), "this test needs PowerShell 7, which `make test` provides")
 	command := exec.CommandContext(t.Context(), "pwsh", args...)
 	command.Env = append(os.Environ(), "POWERSHELL_TELEMETRY_OPTOUT=1", "POWERSHELL_UPDATECHECK=Off", "DOTNET_TieredPGO=0")
 	return command
@@ -50,9 +50,7 @@ func Start(t *testing.T) *Session {
 	process.Stderr = os.Stderr
 	input, inputErr := process.StdinPipe()
 	output, outputErr := process.StdoutPipe()
-	if err := errors.Join(inputErr, outputErr, process.Start()); err != nil {
-		t.Fatalf("starting pwsh: %v", err)
-	}
+	NewWithT(t).Expect(errors.Join(inputErr, outputErr, process.Start())).To(Succeed(), "starting pwsh")
 	// The test's context has ended the process by then.
 	t.Cleanup(func() { _ = process.Wait() })
 	return &Session{input: input, replies: bufio.NewReader(output)}
@@ -62,9 +60,7 @@ func Start(t *testing.T) *Session {
 func (s *Session) Eval(t *testing.T, script string, input ...string) string {
 	t.Helper()
 	output, err := s.eval(script, strings.Join(input, ""))
-	if err != nil {
-		t.Fatalf("running %.200s: %v", script, err)
-	}
+	NewWithT(t).Expect(err).NotTo(HaveOccurred(), "running %.200s", script)
 	return output
 }
 

@@ -10,7 +10,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/google/go-cmp/cmp"
+	. "github.com/onsi/gomega"
 )
 
 //go:embed windows.ps1
@@ -34,9 +34,7 @@ func StartWindows(t *testing.T, files ...string) *Windows {
 	w.Eval(t, windowsFakes)
 	for _, file := range files {
 		fakes, err := os.ReadFile(file)
-		if err != nil {
-			t.Fatal(err)
-		}
+		NewWithT(t).Expect(err).NotTo(HaveOccurred())
 		w.Eval(t, string(fakes))
 	}
 	w.Reset(t)
@@ -47,13 +45,9 @@ func StartWindows(t *testing.T, files ...string) *Windows {
 func (w *Windows) Reset(t *testing.T) {
 	t.Helper()
 	entries, err := os.ReadDir(w.drive)
-	if err != nil {
-		t.Fatal(err)
-	}
+	NewWithT(t).Expect(err).NotTo(HaveOccurred())
 	for _, entry := range entries {
-		if err := os.RemoveAll(filepath.Join(w.drive, entry.Name())); err != nil {
-			t.Fatal(err)
-		}
+		NewWithT(t).Expect(os.RemoveAll(filepath.Join(w.drive, entry.Name()))).To(Succeed())
 	}
 	w.Eval(t, "Reset-Fakes")
 }
@@ -61,9 +55,7 @@ func (w *Windows) Reset(t *testing.T) {
 // Want fails the test unless a PowerShell expression has the given value. A list is joined with commas.
 func (w *Windows) Want(t *testing.T, expression, value string) {
 	t.Helper()
-	if got := w.Eval(t, "@("+expression+") -join ','"); got != value {
-		t.Errorf("%s is %q, want %q", expression, got, value)
-	}
+	NewWithT(t).Expect(w.Eval(t, "@("+expression+") -join ','")).To(Equal(value), expression)
 }
 
 // Calls returns the calls of programs and of cmdlets other than Get-*, with what they act on, and forgets them.
@@ -84,12 +76,8 @@ func (w *Windows) FailEachCall(t *testing.T, work func() error) []string {
 			continue
 		}
 		failed := lines(w.Eval(t, "$Failed; $global:MayFail = $false"))
-		if err != nil {
-			t.Fatalf("after failures of %q: %v", failed, err)
-		}
-		if len(failed) != failures {
-			t.Errorf("%d errors were reported for the failures of %q", failures, failed)
-		}
+		NewWithT(t).Expect(err).NotTo(HaveOccurred(), "after failures of %q", failed)
+		NewWithT(t).Expect(failed).To(HaveLen(failures), "each failure is reported")
 		return failed
 	}
 }
@@ -102,16 +90,12 @@ func lines(text string) []string {
 func (w *Windows) State(t *testing.T) map[string]string {
 	t.Helper()
 	var values map[string]json.RawMessage
-	if err := json.Unmarshal([]byte(w.Eval(t, "ConvertTo-Json $Fake -Depth 8 -Compress")), &values); err != nil {
-		t.Fatal(err)
-	}
+	NewWithT(t).Expect(json.Unmarshal([]byte(w.Eval(t, "ConvertTo-Json $Fake -Depth 8 -Compress")), &values)).To(Succeed())
 	state := map[string]string{}
 	for key, raw := range values {
 		// Decoding sorts the keys, which a hashtable has in no order.
 		var value any
-		if err := json.Unmarshal(raw, &value); err != nil {
-			t.Fatal(err)
-		}
+		NewWithT(t).Expect(json.Unmarshal(raw, &value)).To(Succeed())
 		state["$Fake."+key] = fmt.Sprint(value)
 	}
 	err := filepath.WalkDir(w.drive, func(path string, entry fs.DirEntry, err error) error {
@@ -125,16 +109,12 @@ func (w *Windows) State(t *testing.T) map[string]string {
 		state["C:"+strings.ReplaceAll(strings.TrimPrefix(path, w.drive), "/", `\`)] = string(content)
 		return err
 	})
-	if err != nil {
-		t.Fatal(err)
-	}
+	NewWithT(t).Expect(err).NotTo(HaveOccurred())
 	return state
 }
 
 // WantState fails the test unless the machine is as it was when State was called.
 func (w *Windows) WantState(t *testing.T, when string, want map[string]string) {
 	t.Helper()
-	if diff := cmp.Diff(want, w.State(t)); diff != "" {
-		t.Errorf("%s, the machine differs (-want +got):\n%s", when, diff)
-	}
+	NewWithT(t).Expect(w.State(t)).To(BeComparableTo(want), when)
 }

@@ -16,6 +16,8 @@ import (
 
 	"golang.org/x/crypto/ssh"
 
+	. "github.com/onsi/gomega"
+
 	"github.com/hybrid-e2e/hybrid-e2e/infra/internal/remote"
 )
 
@@ -34,9 +36,7 @@ type Server struct {
 func Start(t *testing.T) *Server {
 	t.Helper()
 	listener, err := net.Listen("tcp", "127.0.0.1:0")
-	if err != nil {
-		t.Fatal(err)
-	}
+	NewWithT(t).Expect(err).NotTo(HaveOccurred())
 	s := &Server{address: listener.Addr().String(), dir: t.TempDir(), env: os.Environ()}
 	t.Cleanup(func() {
 		listener.Close()
@@ -44,9 +44,7 @@ func Start(t *testing.T) *Server {
 	})
 	user, host := s.newKey(t, "user key"), s.newKey(t, "host key")
 	s.HostKey = string(ssh.MarshalAuthorizedKey(host.PublicKey()))
-	if err := remote.Pin(s.Login().KnownHostsFile, s.address, s.HostKey); err != nil {
-		t.Fatal(err)
-	}
+	NewWithT(t).Expect(remote.Pin(s.Login().KnownHostsFile, s.address, s.HostKey)).To(Succeed())
 	config := &ssh.ServerConfig{PublicKeyCallback: func(_ ssh.ConnMetadata, key ssh.PublicKey) (*ssh.Permissions, error) {
 		if !bytes.Equal(key.Marshal(), user.PublicKey().Marshal()) {
 			return nil, errors.New("unknown key")
@@ -84,9 +82,7 @@ func (s *Server) newKey(t *testing.T, name string) ssh.Signer {
 	t.Helper()
 	text, err := remote.NewKey()
 	signer, parseErr := ssh.ParsePrivateKey(text)
-	if err := errors.Join(err, parseErr, os.WriteFile(filepath.Join(s.dir, name), text, 0o600)); err != nil {
-		t.Fatal(err)
-	}
+	NewWithT(t).Expect(errors.Join(err, parseErr, os.WriteFile(filepath.Join(s.dir, name), text, 0o600))).To(Succeed())
 	return signer
 }
 
