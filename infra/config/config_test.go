@@ -207,7 +207,7 @@ func TestOverridesWinAndDropWhatTheyMakeStale(t *testing.T) {
 }
 
 func TestEveryKeyIsDocumented(t *testing.T) {
-	g := gomega.gomega.NewWithT(t)
+	g := gomega.NewWithT(t)
 	page, err := os.ReadFile("../../docs/configuration.md")
 	g.Expect(err).NotTo(gomega.HaveOccurred())
 	saved, err := mustComplete(t, "kind", examples(t)[ProviderKind]).Marshal()
@@ -226,7 +226,7 @@ func FuzzLoad(f *testing.F) {
 	f.Fuzz(func(t *testing.T, provider, text string) {
 		c, err := complete(provider, text)
 		if err != nil {
-			gomega.gomega.NewWithT(t).Expect(exit.Status(err)).To(gomega.Equal(exit.BadUsage), "not a usage error: %v", err)
+			gomega.NewWithT(t).Expect(exit.Status(err)).To(gomega.Equal(exit.BadUsage), "not a usage error: %v", err)
 			return
 		}
 		gomega.NewWithT(t).Expect(c.Network.Kind.Contains(c.Network.LoadBalancers().Addr())).To(gomega.BeTrue(), "%+v", c.Network)
