@@ -40,7 +40,7 @@ linters:
         leaves:
           files: ["**/reports/result/*.go", "**/internal/cluster/*.go", "!$test"]
           list-mode: lax
-          allow: [github.com/hybrid-e2e/hybrid-e2e/internal/inputlimit, github.com/hybrid-e2e/hybrid-e2e/internal/retry]
+          allow: [github.com/hybrid-e2e/hybrid-e2e/reports/result, github.com/hybrid-e2e/hybrid-e2e/internal/inputlimit, github.com/hybrid-e2e/hybrid-e2e/internal/retry]
           deny:
             - pkg: github.com/hybrid-e2e/hybrid-e2e
               desc: this package imports nothing of ours

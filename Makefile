@@ -25,7 +25,7 @@ help: ## List the targets
 	@grep -hE '^[a-z0-9-]+:.*## ' $(MAKEFILE_LIST) | sed -E 's/:.*## /\t/' | expand -t 18
 
 build: ## Write bin/hybrid-e2e, and the agents beside it
-	go build -ldflags '$(LDFLAGS)' -o bin/hybrid-e2e ./cmd/hybrid-e2e
+	go build -ldflags '$(LDFLAGS)' -o bin/ ./cmd/hybrid-e2e
 	@for platform in $(AGENT_PLATFORMS); do \
 		os=$${platform%/*} arch=$${platform#*/}; \
 		GOOS=$$os GOARCH=$$arch go build -ldflags '-s -w' -o "bin/agents/hybrid-e2e-agent-$$os-$$arch$$(GOOS=$$os go env GOEXE)" ./internal/agent/cmd || exit; \

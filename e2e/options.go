@@ -77,10 +77,12 @@ type Options struct {
 
 	// ReportDir, if set, gets the reports. ReportPrefix goes into the name of the JUnit file.
 	ReportDir, ReportPrefix string
+	// NoJobSummary keeps the result out of the summary of a Prow or GitHub job, for a run that is a part of a larger one.
+	NoJobSummary bool
 	// DryRun prints the plan and stops. Run then returns no report.
 	DryRun bool
-	// Confirm, if set, is asked once the plan for an existing cluster has been printed. Without it, a run that would
-	// restart anything there is refused.
+	// Confirm, if set, is asked once the plan for an existing cluster has been printed, and before billed
+	// machines are made. Without it, a run that would restart anything on an existing cluster is refused.
 	Confirm func() bool
 	// Progress gets the plan and live progress, and Summary the end result. Either may be nil.
 	Progress, Summary io.Writer

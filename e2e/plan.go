@@ -11,6 +11,7 @@ import (
 
 	"github.com/hybrid-e2e/hybrid-e2e/fixtures"
 	"github.com/hybrid-e2e/hybrid-e2e/infra"
+	"github.com/hybrid-e2e/hybrid-e2e/infra/providers"
 	"github.com/hybrid-e2e/hybrid-e2e/internal/engine"
 	"github.com/hybrid-e2e/hybrid-e2e/internal/exit"
 	"github.com/hybrid-e2e/hybrid-e2e/internal/plaintext"
@@ -134,6 +135,7 @@ func (r *round) plan(outside outsideHost) []string {
 // planCluster is the dry run of a provider that has a cluster to make first.
 func (r *run) planCluster() error {
 	if planner, ok := r.provider.(infra.Planner); ok {
+		providers.Propose(planner, nil, r.Summary)
 		if err := planner.Plan(r.Summary); err != nil {
 			return err
 		}

@@ -22,6 +22,9 @@ func (o *Options) newProvider(progress io.Writer) (infra.Provider, error) {
 		return nil, errors.New("a kubeconfig or context names an existing cluster, but the provider " + o.Provider + " makes its own: leave one of them out")
 	case !o.usesExisting():
 		cfg, err := providers.Configure(o.Provider, o.Config, config.Overrides{})
+		if err == nil && !o.DryRun {
+			err = providers.NeedWindows(cfg)
+		}
 		if err != nil {
 			return nil, err
 		}

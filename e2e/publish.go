@@ -34,19 +34,16 @@ func (r *round) describeCluster(ctx context.Context, nodes []*corev1.Node) {
 		r.report.Run.Coverage = r.env.Coverage()
 	}
 	for _, node := range nodes {
-		info := node.Status.NodeInfo
-		described.Nodes = append(described.Nodes, result.Node{
-			Name: node.Name, OS: result.OS(cluster.OS(node)), StandIn: cluster.IsStandIn(node),
-			Build: info.KernelVersion, OSImage: info.OSImage, Kubelet: info.KubeletVersion, Runtime: info.ContainerRuntimeVersion,
-			Zone: node.Labels[corev1.LabelTopologyZone], Untested: r.env.Untested[node.Name], Excluded: r.env.Excluded[node.Name],
-		})
+		entry := cluster.Describe(node)
+		entry.Untested, entry.Excluded = r.env.Untested[node.Name], r.env.Excluded[node.Name]
+		described.Nodes = append(described.Nodes, entry)
 	}
 	// A lab with no Windows node has no stand-in, and is a lab all the same.
 	if described.HasStandIns() || r.hints.Waits == waits.LabPreset {
 		r.report.Notice = result.StandInNotice
 	}
 	network := r.target.ReadNetwork(reading)
-	described.CNI, described.KubeProxyMode = result.CNI(network.CNI), network.KubeProxyMode
+	described.CNI, described.KubeProxyMode = network.CNI, network.KubeProxyMode
 }
 
 // untestedNodes returns a skipped case, which makes the verdict partial, if a node that the user did not exclude was left out.
@@ -112,6 +109,8 @@ func (r *run) publish(ctx context.Context) error {
 			path, err = r.folder.WriteBundle(func(w io.Writer, stamp string) error { return bundle.WriteStamped(w, r.snapshot, stamp) })
 			paths = append(paths, path)
 		}
+	}
+	if r.folder != nil && !r.NoJobSummary {
 		if err := reports.PublishToCI(report); err != nil {
 			r.progress.Note("warning: " + err.Error())
 		}

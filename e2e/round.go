@@ -92,6 +92,7 @@ func (r *round) runSpecs(ctx, specsCtx context.Context) ([]result.Spec, error) {
 	}
 	stopEarly()
 	r.env.Gateway, r.env.Workloads = fixtures.GatewaySettings(r.Gateway), engine.Workloads(r.Workloads)
+	r.env.Workloads.HostProcess = r.Workloads.HostProcess || r.hints.HostProcess
 	if err := r.allowDisruption(); err != nil {
 		return nil, err
 	}

@@ -17,6 +17,7 @@ import (
 	"github.com/hybrid-e2e/hybrid-e2e/internal/engine"
 	"github.com/hybrid-e2e/hybrid-e2e/internal/exit"
 	"github.com/hybrid-e2e/hybrid-e2e/internal/redact"
+	"github.com/hybrid-e2e/hybrid-e2e/internal/setupfailure"
 	"github.com/hybrid-e2e/hybrid-e2e/internal/version"
 	"github.com/hybrid-e2e/hybrid-e2e/reports"
 	"github.com/hybrid-e2e/hybrid-e2e/reports/result"
@@ -80,7 +81,12 @@ func execute(ctx context.Context, options *Options, folder *reportFolder) (*resu
 	case errors.Is(err, errDeclined), exit.Status(err) == exit.BadUsage, err != nil && r.DryRun:
 		return nil, errors.Join(err, r.cleanUp(ctx))
 	case err != nil && ctx.Err() == nil:
-		r.addFailure(setupCase, err, true)
+		if failure, ok := errors.AsType[*setupfailure.Error](err); ok {
+			failure.AddTo(r.report)
+			r.snapshot = failure.Snapshot
+		} else {
+			r.addFailure(setupCase, err, true)
+		}
 	}
 	if r.live != nil {
 		r.report.Specs = append(slices.Clip(r.report.Specs), r.live.holdReports(r.report)...)
@@ -128,8 +134,12 @@ func (r *run) test(ctx context.Context) (err error) {
 	if r.DryRun && !r.usesExisting() {
 		return r.planCluster()
 	}
-	provided, err := providers.Up(ctx, r.provider, r.Retain, r.Progress)
+	if !providers.Propose(r.provider, r.Confirm, r.Progress) {
+		return cmp.Or(ctx.Err(), exit.Usage(errDeclined))
+	}
+	provided, abandon, err := providers.Up(ctx, r.provider, r.Retain, r.Progress)
 	if err != nil {
+		r.undo = append(r.undo, abandon)
 		return err
 	}
 	r.undo = append(r.undo, func(ctx context.Context) error { return r.release(ctx, provided) })

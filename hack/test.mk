@@ -7,7 +7,7 @@ FAULTS ?= all
 QUICK_LAB_TESTS := ^TestAHealthyLab|^TestDroppedVXLAN
 FUZZ_TIME ?= 20s
 
-.PHONY: tools deps test test-unit test-lab test-faults test-suite test-entries test-survive test-soak test-race test-kind \
+.PHONY: tools deps test test-unit test-lab test-faults test-suite test-entries test-survive test-calico test-soak test-race test-kind \
 	test-browser test-wine test-packaging test-fuzz test-full lint bench dist
 
 tools:
@@ -38,6 +38,9 @@ test-entries: tools build ## The least role, an agent image, and other ways to s
 test-survive: tools build ## Runs on a cluster in trouble, and runs that are interrupted or killed; needs root
 	$(LAB_TEST) -tags lab,full -run '^TestSurvive'
 
+test-calico: tools build ## Real Calico in the lab: both profiles, and the founding faults; compiles it the first time
+	$(LAB_TEST) -tags lab,full -run '^TestCalico' -bench '^BenchmarkCalicoStart' -benchtime 3x
+
 test-soak: tools build ## Fifty runs in a row with one core busy
 	$(LAB_TEST) -tags lab,full -run '^TestSoak'
 
@@ -47,7 +50,7 @@ test-race: tools build ## Unit tests and lab runs under the race detector
 	HYBRID_E2E_BIN=bin/hybrid-e2e-race $(LAB_TEST) -tags lab -run '$(QUICK_LAB_TESTS)'
 
 test-kind: tools build ## A real kind cluster with stand-ins joined; needs Docker
-	go test -count=1 -timeout 40m -v -p 1 -tags kind ./test/kind ./infra/kind
+	go test -count=1 -timeout 40m -v -p 1 -tags kind ./test/kind ./infra/builder
 
 test-browser: ## report.html in headless Chromium
 	go test -count=1 -tags browser ./reports/...
@@ -63,7 +66,7 @@ test-fuzz: tools ## Each fuzz target for FUZZ_TIME
 		go test "$${file%/*}" -run '^$$' -fuzz "^$$target\$$" -fuzztime $(FUZZ_TIME) || exit; \
 	done
 
-test-full: test-unit test-lab test-faults test-suite test-entries test-survive test-soak test-race test-browser test-wine \
+test-full: test-unit test-lab test-faults test-suite test-entries test-survive test-calico test-soak test-race test-browser test-wine \
 	test-packaging test-fuzz bench dist test-kind ## Everything; takes hours
 
 # The cache holds the paths of the checkout that filled it, where another checkout cannot read the nolint comments.

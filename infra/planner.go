@@ -13,6 +13,16 @@ type Planner interface {
 	Check(ctx context.Context) []Problem
 	// Plan prints every step of Up, and each resource that it would create.
 	Plan(out io.Writer) error
+	// Bill says what Up would make that costs money, or is empty.
+	Bill() string
+	// Warnings names each mix of versions that its makers do not support.
+	Warnings() []string
+}
+
+// Declarer is a Provider that knows what its clusters can never have.
+type Declarer interface {
+	// CannotHave lists capabilities, as --require names them.
+	CannotHave() []string
 }
 
 // Problem is a missing prerequisite.

@@ -37,6 +37,8 @@ type Hints struct {
 	Routed bool `json:"routed,omitempty"`
 	// HostNetwork allows pods in the network of Linux nodes.
 	HostNetwork bool `json:"hostNetwork,omitempty"`
+	// HostProcess allows the HostProcess spec of the extended profile.
+	HostProcess bool `json:"hostProcess,omitempty"`
 	// Features declares features present or absent, as --feature does.
 	Features map[string]bool `json:"features,omitempty"`
 	// EgressTarget is a HOST:PORT beyond the cluster that accepts TCP from pods.

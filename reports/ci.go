@@ -24,9 +24,6 @@ const (
 	maxMetadataBytes   = 16 << 20
 )
 
-// CIVariables names the environment variables by which PublishToCI knows that it runs in a job.
-func CIVariables() []string { return []string{"JOB_NAME", "PROW_JOB_ID", jobSummaryVariable} }
-
 // PublishToCI hands the result to the CI system that runs us, if there is one: it adds keys to Prow's metadata.json,
 // and a section to GitHub's job summary. Its error is worth a warning, and no change of verdict.
 func PublishToCI(report *result.Report) error {

@@ -90,3 +90,9 @@ func (k fileKind) ownerOf(path string) (o owner, ours bool) {
 	}
 	return o, true
 }
+
+// HasSignature tells whether a file begins as one does that hybrid-e2e wrote.
+func HasSignature(path, signature string) bool {
+	_, ours := fileKind{signature: signature}.ownerOf(path)
+	return ours
+}

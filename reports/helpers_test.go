@@ -12,7 +12,7 @@ import (
 
 func TestMain(m *testing.M) {
 	// These tests may themselves run in a CI job, whose summary they must leave alone.
-	for _, name := range append(CIVariables(), "ARTIFACTS") {
+	for _, name := range []string{"JOB_NAME", "PROW_JOB_ID", jobSummaryVariable, "ARTIFACTS"} {
 		_ = os.Unsetenv(name)
 	}
 	os.Exit(m.Run())

@@ -19,7 +19,9 @@ jobs:
           persist-credentials: false
       - uses: actions/setup-go@v6
         with:
-          go-version-file: go.mod
+          # The lab needs a later patch release than go.mod does.
+          go-version: "1.26"
+          check-latest: true
       - run: make build
       - run: bin/hybrid-e2e run --provider lab --profile extended --repeat 5 --yes
       - uses: actions/upload-artifact@v4
@@ -42,7 +44,9 @@ jobs:
           persist-credentials: false
       - uses: actions/setup-go@v6
         with:
-          go-version-file: go.mod
+          # The lab needs a later patch release than go.mod does.
+          go-version: "1.26"
+          check-latest: true
       - run: env -u GITHUB_STEP_SUMMARY make ${{ matrix.target }}
 
   image:
@@ -68,7 +72,9 @@ jobs:
           persist-credentials: false
       - uses: actions/setup-go@v6
         with:
-          go-version-file: go.mod
+          # The lab needs a later patch release than go.mod does.
+          go-version: "1.26"
+          check-latest: true
       - run: make build
       - run: bin/hybrid-e2e run --provider azure --config examples/azure.yaml --profile extended --timeout 90m --yes
         env: &azure

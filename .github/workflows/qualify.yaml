@@ -43,7 +43,9 @@ jobs:
           persist-credentials: false
       - uses: actions/setup-go@v6
         with:
-          go-version-file: go.mod
+          # The lab needs a later patch release than go.mod does.
+          go-version: "1.26"
+          check-latest: true
       - run: make build
       - name: Qualify
         # The rest of the job's time is for removing a cluster.

@@ -23,7 +23,9 @@ jobs:
           persist-credentials: false
       - uses: actions/setup-go@v6
         with:
-          go-version-file: go.mod
+          # The lab needs a later patch release than go.mod does.
+          go-version: "1.26"
+          check-latest: true
       # The tests break clusters on purpose, and those runs are not for the job's summary.
       - run: env -u GITHUB_STEP_SUMMARY .ci/run
 
@@ -45,7 +47,9 @@ jobs:
           persist-credentials: false
       - uses: actions/setup-go@v6
         with:
-          go-version-file: go.mod
+          # The lab needs a later patch release than go.mod does.
+          go-version: "1.26"
+          check-latest: true
       - name: The agent's tests
         run: go test ./internal/agent/...
       - name: The scripts under PowerShell 5.1

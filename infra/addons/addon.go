@@ -27,11 +27,14 @@ type Addon struct {
 	Name string
 	// Objects are applied in order. A caller may change them first.
 	Objects []*unstructured.Unstructured
+	// MaxRestarts is how often a container may crash before the wait for it ends. Zero allows for five.
+	MaxRestarts int32
 	// operated lists the workloads that an operator makes from Objects.
 	operated []workload
 }
 
-func fromManifest(name string, manifest []byte) (*Addon, error) {
+// FromManifest reads an add-on as it stands.
+func FromManifest(name string, manifest []byte) (*Addon, error) {
 	addon := &Addon{Name: name}
 	if err := addon.add(manifest); err != nil {
 		return nil, err

@@ -16,7 +16,7 @@ const antreaAgentFile = "antrea-agent.conf"
 
 // antrea turns antrea.yml and antrea-windows-with-ovs.yml into Antrea for both systems.
 func antrea(cfg *config.Config, manifest []byte, apiServer netip.AddrPort) (*Addon, error) {
-	addon, err := fromManifest("Antrea", manifest)
+	addon, err := FromManifest("Antrea", manifest)
 	if err != nil {
 		return nil, err
 	}

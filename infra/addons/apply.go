@@ -11,16 +11,12 @@ import (
 	"k8s.io/client-go/rest"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/e2e-framework/klient/k8s/resources"
-	"sigs.k8s.io/e2e-framework/klient/wait"
 
 	"github.com/hybrid-e2e/hybrid-e2e/internal/cluster"
+	"github.com/hybrid-e2e/hybrid-e2e/internal/retry"
 )
 
-const (
-	pollInterval = 250 * time.Millisecond
-	// longestWait bounds a wait whose context has no deadline. It allows for slow pulls on Windows.
-	longestWait = 30 * time.Minute
-)
+const pollInterval = 250 * time.Millisecond
 
 // Install is Apply, then Await.
 func (a *Addon) Install(ctx context.Context, config *rest.Config) error {
@@ -38,20 +34,13 @@ func (a *Addon) Apply(ctx context.Context, config *rest.Config) error {
 		return err
 	}
 	for _, object := range a.Objects {
-		var last error
-		err := poll(ctx, func(ctx context.Context) (bool, error) {
+		err := retry.Until(ctx, pollInterval, func() error {
 			err := apply(ctx, api, object)
 			if isPermanent(err) {
-				return false, err
+				return retry.Permanent(err)
 			}
-			if ctx.Err() == nil {
-				last = err
-			}
-			return err == nil, nil
+			return err
 		})
-		if err != nil && last != nil && !isPermanent(err) {
-			err = fmt.Errorf("%w; the last answer was: %w", err, last)
-		}
 		if err != nil {
 			return fmt.Errorf("applying %s %s of %s: %w", object.GetKind(), object.GetName(), a.Name, err)
 		}
@@ -81,8 +70,4 @@ func connect(config *rest.Config) (*resources.Resources, error) {
 		return nil, fmt.Errorf("making a client for %s: %w", config.Host, err)
 	}
 	return api, nil
-}
-
-func poll(ctx context.Context, done func(context.Context) (bool, error)) error {
-	return wait.For(done, wait.WithContext(ctx), wait.WithImmediate(), wait.WithInterval(pollInterval), wait.WithTimeout(longestWait))
 }

@@ -3,19 +3,15 @@ package addons
 import (
 	"context"
 	"fmt"
-	"strings"
-	"time"
 
 	appsv1 "k8s.io/api/apps/v1"
-	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/client-go/rest"
 	"k8s.io/utils/ptr"
-	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/e2e-framework/klient/k8s/resources"
-)
 
-const explainTimeout = 5 * time.Second
+	"github.com/hybrid-e2e/hybrid-e2e/internal/retry"
+)
 
 type workload struct{ kind, namespace, name string }
 
@@ -26,22 +22,28 @@ type rollout struct {
 	pods          *metav1.LabelSelector
 }
 
-// Await waits until every pod of the add-on's DaemonSets and Deployments is current and ready, or ctx ends.
+// Await waits until every pod of the add-on's DaemonSets and Deployments is current and ready. It gives up when ctx
+// ends, or when a pod will not start.
 func (a *Addon) Await(ctx context.Context, config *rest.Config) error {
 	api, err := connect(config)
 	if err != nil {
 		return err
 	}
-	for _, w := range a.workloads() {
-		err := poll(ctx, func(ctx context.Context) (bool, error) {
-			state, err := w.rollout(ctx, api)
-			return err == nil && state.seen && state.ready >= state.wanted, nil
-		})
-		if err != nil {
-			return fmt.Errorf("waiting for %s %s/%s of %s: %w; %s", w.kind, w.namespace, w.name, a.Name, err, w.explain(ctx, api))
+	return a.While(ctx, config, func(ctx context.Context) error {
+		for _, w := range a.workloads() {
+			err := retry.Until(ctx, pollInterval, func() error {
+				state, err := w.rollout(ctx, api)
+				if err == nil && (!state.seen || state.ready < state.wanted) {
+					err = fmt.Errorf("%d of %d pods are ready", state.ready, state.wanted)
+				}
+				return err
+			})
+			if err != nil {
+				return fmt.Errorf("waiting for %s %s/%s of %s: %w", w.kind, w.namespace, w.name, a.Name, err)
+			}
 		}
-	}
-	return nil
+		return nil
+	})
 }
 
 func (a *Addon) workloads() []workload {
@@ -73,42 +75,6 @@ func (w workload) rollout(ctx context.Context, api *resources.Resources) (rollou
 		ready:  min(deployment.Status.AvailableReplicas, deployment.Status.UpdatedReplicas),
 		pods:   deployment.Spec.Selector,
 	}, err
-}
-
-// explain says what holds the workload up. It is called when ctx has ended.
-func (w workload) explain(ctx context.Context, api *resources.Resources) string {
-	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), explainTimeout)
-	defer cancel()
-	state, err := w.rollout(ctx, api)
-	if err != nil {
-		return err.Error()
-	}
-	lines := []string{fmt.Sprintf("%d of %d pods are ready", state.ready, state.wanted)}
-	var pods corev1.PodList
-	if selector, err := metav1.LabelSelectorAsSelector(state.pods); err == nil {
-		// Without the pods, the count is still worth showing.
-		_ = api.GetControllerRuntimeClient().List(ctx, &pods, client.InNamespace(w.namespace), client.MatchingLabelsSelector{Selector: selector})
-	}
-	for _, pod := range pods.Items {
-		if reason := holdUp(&pod); reason != "" {
-			lines = append(lines, fmt.Sprintf("pod %s on node %q: %s", pod.Name, pod.Spec.NodeName, reason))
-		}
-	}
-	return strings.Join(lines, "\n    ")
-}
-
-func holdUp(pod *corev1.Pod) string {
-	for _, status := range append(pod.Status.InitContainerStatuses, pod.Status.ContainerStatuses...) {
-		if waiting := status.State.Waiting; waiting != nil {
-			return strings.TrimSpace(fmt.Sprintf("container %s: %s %s", status.Name, waiting.Reason, waiting.Message))
-		}
-	}
-	for _, condition := range pod.Status.Conditions {
-		if condition.Status != corev1.ConditionTrue && condition.Message != "" {
-			return condition.Message
-		}
-	}
-	return ""
 }
 
 // AwaitDNS waits for kubeadm's CoreDNS, whose pods start only once a CNI works.

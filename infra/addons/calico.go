@@ -7,13 +7,15 @@ import (
 	"github.com/hybrid-e2e/hybrid-e2e/infra/config"
 )
 
+const calicoOperator = "tigera-operator"
+
 // calico turns the operator's manifests into Calico with VXLAN on both systems.
 func calico(cfg *config.Config, manifest []byte, apiServer netip.AddrPort) (*Addon, error) {
-	addon, err := fromManifest("Calico", manifest)
+	addon, err := FromManifest("Calico", manifest)
 	if err != nil {
 		return nil, err
 	}
-	operator, err := addon.need("Deployment", "tigera-operator")
+	operator, err := addon.need("Deployment", calicoOperator)
 	if err != nil {
 		return nil, err
 	}

@@ -49,14 +49,23 @@ func Choose(cfg *config.Config) []*Choice {
 			},
 		})
 	}
+	if HasGateway(cfg) {
+		choices = append(choices, &Choice{
+			Name: "the Gateway API " + cfg.GatewayAPI.Version, key: "gatewayAPI", files: cfg.GatewayAPI.Manifests,
+			urls: []string{cfg.Downloads.GitHub + "/kubernetes-sigs/gateway-api/releases/download/" + cfg.GatewayAPI.Version + "/standard-install.yaml"},
+			render: func(manifest []byte, _ netip.AddrPort) (*Addon, error) {
+				return FromManifest("the Gateway API", manifest)
+			},
+		})
+	}
 	if !cfg.Traefik.Disabled {
 		choices = append(choices, &Choice{
 			Name: "Traefik " + cfg.Traefik.Version, key: "traefik", files: cfg.Traefik.Manifests,
 			render: func(manifest []byte, _ netip.AddrPort) (*Addon, error) {
 				if len(cfg.Traefik.Manifests) == 0 {
-					return Traefik(cfg.Traefik.Version)
+					return Traefik(cfg.Traefik.Version, HasGateway(cfg))
 				}
-				return fromManifest("Traefik", manifest)
+				return FromManifest("Traefik", manifest)
 			},
 		})
 	}

@@ -37,7 +37,7 @@ type flannelBackend struct {
 
 // Flannel turns upstream's kube-flannel.yml into Flannel for the Linux nodes, with a VXLAN that Windows can join.
 func Flannel(manifest []byte, options FlannelOptions) (*Addon, error) {
-	addon, err := fromManifest("Flannel", manifest)
+	addon, err := FromManifest("Flannel", manifest)
 	if err != nil {
 		return nil, err
 	}

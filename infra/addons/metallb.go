@@ -3,7 +3,7 @@ package addons
 // MetalLB turns upstream's metallb-native.yaml into MetalLB in layer 2 mode, announced by Linux nodes only.
 // The pool is a CIDR, or a range such as 192.0.2.200-192.0.2.250.
 func MetalLB(manifest []byte, pool string) (*Addon, error) {
-	addon, err := fromManifest("MetalLB", manifest)
+	addon, err := FromManifest("MetalLB", manifest)
 	if err != nil {
 		return nil, err
 	}

@@ -8,6 +8,8 @@ import (
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
+	"k8s.io/apimachinery/pkg/util/version"
+
 	"github.com/hybrid-e2e/hybrid-e2e/infra/config"
 	"github.com/hybrid-e2e/hybrid-e2e/infra/internal/powershell"
 )
@@ -20,7 +22,9 @@ const CNIPluginsVersion = "v1.9.1"
 
 // The other plugins that Flannel needs on Windows.
 const (
-	flannelPluginVersion = "v1.9.1-flannel1"
+	flannelPluginVersion = "v1.9.1"
+	// The release has this suffix, and its archives do not.
+	flannelPluginRelease = flannelPluginVersion + "-flannel1"
 	sdnPluginsVersion    = "v0.3.3"
 	sdnPluginsSHA256     = "12ce767c9bc5b8088021339bedd119a85d40bc2e18df5c55ca629b1ef4d346c5"
 )
@@ -38,6 +42,7 @@ type hostProcess struct {
 	Name, Namespace, ServiceAccount string
 	Container                       string
 	HealthPort                      int
+	ReadyPath                       string
 	Env                             map[string]string
 	APIServer                       netip.AddrPort
 }
@@ -62,6 +67,32 @@ func CNIPluginsURL(cfg *config.Config, os, arch string) string {
 	return fmt.Sprintf("%s/containernetworking/plugins/releases/download/%s/cni-plugins-%s-%s-%[2]s.tgz", cfg.Downloads.GitHub, CNIPluginsVersion, os, arch)
 }
 
+// windowsURLs are what the scripts of our Windows pods download.
+type windowsURLs struct{ kubeProxy, flannel, flannelPlugin, cniPlugins, sdnPlugins string }
+
+func downloadsOf(cfg *config.Config) windowsURLs {
+	github := cfg.Downloads.GitHub
+	return windowsURLs{
+		kubeProxy:     cfg.Downloads.Kubernetes + "/" + cfg.Kubernetes.Version + "/bin/windows/amd64/kube-proxy.exe",
+		flannel:       github + "/flannel-io/flannel/releases/download/" + cfg.CNI.Version + "/flanneld.exe",
+		flannelPlugin: fmt.Sprintf("%s/flannel-io/cni-plugin/releases/download/%s/cni-plugin-flannel-windows-amd64-%s.tgz", github, flannelPluginRelease, flannelPluginVersion),
+		cniPlugins:    CNIPluginsURL(cfg, "windows", "amd64"),
+		sdnPlugins:    fmt.Sprintf("%s/microsoft/windows-container-networking/releases/download/%s/windows-container-networking-cni-amd64-%[2]s.zip", github, sdnPluginsVersion),
+	}
+}
+
+// WindowsDownloads lists every URL that the add-ons' pods fetch on a Windows node.
+func WindowsDownloads(cfg *config.Config) (urls []string) {
+	from := downloadsOf(cfg)
+	if cfg.CNI.Name != config.Antrea {
+		urls = append(urls, from.kubeProxy, from.kubeProxy+".sha256")
+	}
+	if cfg.CNI.Name == config.Flannel {
+		urls = append(urls, from.flannel, from.flannelPlugin, from.flannelPlugin+".sha256", from.cniPlugins, from.cniPlugins+".sha256", from.sdnPlugins)
+	}
+	return urls
+}
+
 // flannelForBoth adds our own DaemonSet for Windows, since upstream has none.
 func flannelForBoth(cfg *config.Config, manifest []byte, apiServer netip.AddrPort) (*Addon, error) {
 	addon, err := Flannel(manifest, FlannelOptions{Pods: cfg.Network.Pods, MTU: cfg.Network.MTU})
@@ -71,19 +102,24 @@ func flannelForBoth(cfg *config.Config, manifest []byte, apiServer netip.AddrPor
 	addon.moveToRegistry(cfg)
 	configMap := addon.Find("ConfigMap", flannelConfigMap)
 	netConf, _, _ := unstructured.NestedString(configMap.Object, "data", "net-conf.json")
-	github := cfg.Downloads.GitHub
+	// Flannel answers /healthz before it has a network.
+	readyPath := "/healthz"
+	if release, err := version.ParseGeneric(cfg.CNI.Version); err == nil && release.AtLeast(version.MustParseGeneric("0.28.9")) {
+		readyPath = "/readyz"
+	}
+	from := downloadsOf(cfg)
 	return addon, addon.addHostProcess(hostProcess{
 		Name: "kube-flannel-ds-windows", Namespace: configMap.GetNamespace(), ServiceAccount: "flannel",
-		Container: "kube-flannel", HealthPort: flannelHealthPort, APIServer: apiServer,
+		Container: "kube-flannel", HealthPort: flannelHealthPort, ReadyPath: readyPath, APIServer: apiServer,
 		Env: map[string]string{
 			"NET_CONF":           netConf,
 			"KUBE_NETWORK":       flannelNetwork,
 			"POD_CIDR":           cfg.Network.Pods.String(),
 			"SERVICE_CIDR":       cfg.Network.Services.String(),
-			"FLANNEL_URL":        github + "/flannel-io/flannel/releases/download/" + cfg.CNI.Version + "/flanneld.exe",
-			"FLANNEL_PLUGIN_URL": fmt.Sprintf("%s/flannel-io/cni-plugin/releases/download/%s/cni-plugin-flannel-windows-amd64-%[2]s.tgz", github, flannelPluginVersion),
-			"CNI_PLUGINS_URL":    CNIPluginsURL(cfg, "windows", "amd64"),
-			"SDN_PLUGINS_URL":    fmt.Sprintf("%s/microsoft/windows-container-networking/releases/download/%s/windows-container-networking-cni-amd64-%[2]s.zip", github, sdnPluginsVersion),
+			"FLANNEL_URL":        from.flannel,
+			"FLANNEL_PLUGIN_URL": from.flannelPlugin,
+			"CNI_PLUGINS_URL":    from.cniPlugins,
+			"SDN_PLUGINS_URL":    from.sdnPlugins,
 			"SDN_PLUGINS_SHA256": sdnPluginsSHA256,
 		},
 	}, "Start-Flannel.ps1")
@@ -91,7 +127,7 @@ func flannelForBoth(cfg *config.Config, manifest []byte, apiServer netip.AddrPor
 
 func kubeProxyForWindows(cfg *config.Config, apiServer netip.AddrPort) (*Addon, error) {
 	env := map[string]string{
-		"KUBE_PROXY_URL": cfg.Downloads.Kubernetes + "/" + cfg.Kubernetes.Version + "/bin/windows/amd64/kube-proxy.exe",
+		"KUBE_PROXY_URL": downloadsOf(cfg).kubeProxy,
 		"KUBE_NETWORK":   flannelNetwork,
 	}
 	if cfg.CNI.Name == config.Calico {
@@ -105,6 +141,6 @@ func kubeProxyForWindows(cfg *config.Config, apiServer netip.AddrPort) (*Addon, 
 	addon := &Addon{Name: "kube-proxy for Windows"}
 	return addon, addon.addHostProcess(hostProcess{
 		Name: "kube-proxy-windows", Namespace: "kube-system", ServiceAccount: "kube-proxy",
-		Container: "kube-proxy", HealthPort: kubeProxyHealthPort, APIServer: apiServer, Env: env,
+		Container: "kube-proxy", HealthPort: kubeProxyHealthPort, ReadyPath: "/healthz", APIServer: apiServer, Env: env,
 	}, "Start-KubeProxy.ps1")
 }

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"strings"
 	"testing"
 
 	. "github.com/onsi/gomega"
@@ -100,6 +101,22 @@ func TestWindowsPods(t *testing.T) {
 		node.Eval(t, "$Web.Clear()")
 		NewWithT(t).Expect(runBoth(t)).To(Succeed())
 		node.WantState(t, "after a restart of the pods", finished)
+	})
+	t.Run("a lease of another range", func(t *testing.T) {
+		node.Eval(t, `$Fake.Networks[-1].Subnets[0].AddressPrefix = '10.244.4.0/24'`)
+		NewWithT(t).Expect(kubeProxy.run(t, node)).To(Succeed())
+		node.Want(t, `$Fake.Started.kubeProxy.Split(' ') -match 'vip'; (Get-ChildItem C:\var\lib\cni\networks\flannel.4096).Name`, "--source-vip=10.244.4.2,10.244.4.2")
+	})
+	t.Run("every download is listed", func(t *testing.T) {
+		newNode(t, flannel, kubeProxy)
+		NewWithT(t).Expect(runBoth(t)).To(Succeed())
+		var fetched []string
+		for _, call := range node.Calls(t) {
+			if _, url, found := strings.Cut(call, " --url "); found {
+				fetched = append(fetched, url)
+			}
+		}
+		NewWithT(t).Expect(WindowsDownloads(configure(t, config.Flannel, nil))).To(ConsistOf(fetched))
 	})
 	t.Run("the daemon's status is the pod's", func(t *testing.T) {
 		g := NewWithT(t)

@@ -57,6 +57,13 @@ func (p *platform) networkID(path ...string) *string {
 	return new(p.groupID() + "/providers/Microsoft.Network/" + strings.Join(path, "/"))
 }
 
+// Layout implements provision.Platform.
+func (p *platform) Layout() provision.Layout {
+	layout := provision.VMs(p.cfg)
+	layout.InCloud = true
+	return layout
+}
+
 // Steps implements provision.Platform.
 func (p *platform) Steps() []ledger.Step {
 	group := p.step("group", "Create the resource group in "+p.cfg.Azure.Location+", to expire in "+p.cfg.Azure.Lifetime.String(), p.putGroup,

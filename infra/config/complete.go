@@ -40,6 +40,7 @@ func (c *Config) clone() *Config {
 	copied.CNI.Manifests = slices.Clone(c.CNI.Manifests)
 	copied.MetalLB.Manifests = slices.Clone(c.MetalLB.Manifests)
 	copied.Traefik.Manifests = slices.Clone(c.Traefik.Manifests)
+	copied.GatewayAPI.Manifests = slices.Clone(c.GatewayAPI.Manifests)
 	copied.source.lines = maps.Clone(c.source.lines)
 	copied.source.overridden = maps.Clone(c.source.overridden)
 	return &copied
@@ -58,7 +59,7 @@ func (c *Config) fillIn() {
 	if c.Provider != ProviderLab {
 		c.CNI.Version = cmp.Or(c.CNI.Version, defaultCNIVersions[c.CNI.Name])
 	}
-	for _, version := range []*string{&c.Kubernetes.Version, &c.CNI.Version, &c.MetalLB.Version, &c.Traefik.Version} {
+	for _, version := range []*string{&c.Kubernetes.Version, &c.CNI.Version, &c.MetalLB.Version, &c.Traefik.Version, &c.GatewayAPI.Version} {
 		if *version != "" && !strings.HasPrefix(*version, "v") {
 			*version = "v" + *version
 		}
@@ -81,7 +82,7 @@ func (c *Config) fillIn() {
 		machine.KeyFile = c.source.resolve(machine.KeyFile)
 		machine.KnownHostsFile = c.source.resolve(cmp.Or(machine.KnownHostsFile, "~/.ssh/known_hosts"))
 	}
-	for _, paths := range [][]string{c.CNI.Manifests, c.MetalLB.Manifests, c.Traefik.Manifests} {
+	for _, paths := range [][]string{c.CNI.Manifests, c.MetalLB.Manifests, c.Traefik.Manifests, c.GatewayAPI.Manifests} {
 		for i := range paths {
 			paths[i] = c.source.resolve(paths[i])
 		}

@@ -38,10 +38,12 @@ type Config struct {
 	CNI        CNI        `yaml:"cni"`
 	MetalLB    Addon      `yaml:"metallb"`
 	Traefik    Addon      `yaml:"traefik"`
-	Images     Images     `yaml:"images"`
-	Downloads  Downloads  `yaml:"downloads"`
-	HyperV     HyperV     `yaml:"hyperv"`
-	Azure      Azure      `yaml:"azure"`
+	// GatewayAPI is installed only beside the built-in Traefik, from 3.7 on.
+	GatewayAPI Addon     `yaml:"gatewayAPI"`
+	Images     Images    `yaml:"images"`
+	Downloads  Downloads `yaml:"downloads"`
+	HyperV     HyperV    `yaml:"hyperv"`
+	Azure      Azure     `yaml:"azure"`
 
 	source source
 }
@@ -124,6 +126,8 @@ type Downloads struct {
 	GitHub string `yaml:"github"`
 	// GitHubRaw is the base URL of files in repositories.
 	GitHubRaw string `yaml:"githubRaw"`
+	// Unchecked leaves out the check of the nodes' downloads, for mirrors that only they can reach.
+	Unchecked bool `yaml:"unchecked"`
 }
 
 // Default returns what an empty file means. Values that follow from others are left for Complete.
@@ -141,6 +145,8 @@ func Default() *Config {
 		},
 		MetalLB: Addon{Version: "v0.16.1"},
 		Traefik: Addon{Version: "v3.7.11"},
+		// The release that Traefik 3.7 is built with.
+		GatewayAPI: Addon{Version: "v1.5.1"},
 		Downloads: Downloads{
 			Kubernetes: "https://dl.k8s.io",
 			GitHub:     "https://github.com",

@@ -91,6 +91,7 @@ func readDocument(text []byte, p *problems) *yaml.Node {
 }
 
 var (
+	// A text that does not parse has no nodes, and the parser gives the line only in its message.
 	yamlError = regexp.MustCompile(`^yaml: (?:line (\d+): )?(.*)`)
 	badEscape = regexp.MustCompile(`escape|hexdecimal`)
 )

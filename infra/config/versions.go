@@ -27,11 +27,12 @@ func (c *Config) validateVersions(p *problems) {
 	containerd := p.release("windows.containerd", "containerd", c.Windows.Containerd, oldestContainerd)
 	p.release("metallb.version", "MetalLB", c.MetalLB.Version, version.MajorMinor(0, 13))
 	p.release("traefik.version", "Traefik", c.Traefik.Version, version.MajorMinor(3, 0))
+	p.release("gatewayAPI.version", "the Gateway API", c.GatewayAPI.Version, version.MajorMinor(1, 0))
 	if p.oneOf("cni.name", c.CNI.Name, Calico, Flannel, Antrea) && c.CNI.Version != "" {
 		p.release("cni.version", c.CNI.Name, c.CNI.Version, oldestCNI[c.CNI.Name])
 	}
-	if c.Provider == ProviderLab && c.CNI.Name != Flannel {
-		p.add("cni.name", "the lab runs only flannel: use the kind, hyperv or azure provider for %s", c.CNI.Name)
+	if c.Provider == ProviderLab && c.CNI.Name == Antrea {
+		p.add("cni.name", "the lab runs only flannel and calico: use the kind, hyperv or azure provider for %s", c.CNI.Name)
 	}
 	if kubernetes == nil {
 		return

@@ -100,3 +100,6 @@ func (p *platform) limited(work func(context.Context) error) func(context.Contex
 		return work(ctx)
 	}
 }
+
+// Layout implements provision.Platform.
+func (p *platform) Layout() provision.Layout { return provision.VMs(p.cfg) }

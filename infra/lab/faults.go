@@ -92,7 +92,7 @@ func (l *Lab) inject(ctx context.Context, dir layout.Dir, names []string) error 
 		if err := fault.Inject(ctx, dir); err != nil {
 			return fmt.Errorf("injecting %s: %w; undo what there is of it with 'hybrid-e2e lab heal'", name, err)
 		}
-		l.say("injected %s: %s", name, fault.Summary)
+		l.say("injected %s: %s", name, fault.On(shape).Summary)
 	}
 	return nil
 }

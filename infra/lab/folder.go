@@ -42,7 +42,7 @@ func refuseForeignFolder(dir layout.Dir) error {
 		entries, readErr := os.ReadDir(dir.Path())
 		shape, _ := dir.Shape()
 		_, noProgram := os.Stat(dir.Self())
-		if readErr == nil && len(entries) == 0 || shape.FlannelVersion != "" || noProgram == nil {
+		if readErr == nil && len(entries) == 0 || shape != (layout.Shape{}) || noProgram == nil {
 			return nil
 		}
 	}

@@ -9,7 +9,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"os"
 	"path/filepath"
 	"runtime"
@@ -24,24 +23,6 @@ import (
 
 // DirVariable names the environment variable that chooses where the lab keeps its state. Each folder has a lab of its own.
 const DirVariable = "HYBRID_E2E_LAB_DIR"
-
-// Options say what lab to make.
-type Options struct {
-	// Linux and Windows count the nodes.
-	Linux, Windows int
-	// Faults are injected once the lab is up.
-	Faults []string
-	// FlannelVersion is one of FlannelVersions. If empty, a new lab has the newest.
-	FlannelVersion string
-	// Progress, if set, is told of each step.
-	Progress io.Writer
-}
-
-// DefaultOptions ask for two nodes of each system, and are content with any lab that is already up.
-func DefaultOptions() Options { return Options{Linux: 2, Windows: 2} }
-
-// FlannelVersions lists the versions of Flannel that the lab can run, oldest first.
-func FlannelVersions() []string { return append([]string(nil), programs.FlannelVersions...) }
 
 // Lab is the lab of this user, or of DirVariable.
 type Lab struct {

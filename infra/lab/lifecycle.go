@@ -1,19 +1,15 @@
 package lab
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
-	"strconv"
 	"strings"
 	"time"
 
 	"github.com/gofrs/flock"
-	"k8s.io/apimachinery/pkg/util/wait"
-	"k8s.io/client-go/tools/clientcmd"
 
 	"github.com/hybrid-e2e/hybrid-e2e/infra"
 	"github.com/hybrid-e2e/hybrid-e2e/infra/lab/internal/control"
@@ -21,7 +17,6 @@ import (
 	"github.com/hybrid-e2e/hybrid-e2e/infra/lab/internal/machine"
 	"github.com/hybrid-e2e/hybrid-e2e/infra/lab/internal/programs"
 	"github.com/hybrid-e2e/hybrid-e2e/infra/lab/internal/setup"
-	"github.com/hybrid-e2e/hybrid-e2e/internal/cluster"
 	"github.com/hybrid-e2e/hybrid-e2e/internal/exit"
 	"github.com/hybrid-e2e/hybrid-e2e/reports/result"
 )
@@ -36,10 +31,10 @@ const (
 
 // Up returns the lab that is up, or else makes one. If that fails, nothing of it is left.
 func (l *Lab) Up(ctx context.Context) (*infra.Cluster, error) {
-	shape, err := l.options.shape()
-	if err != nil {
-		return nil, exit.Usage(err)
+	if err := l.options.Check(); err != nil {
+		return nil, err
 	}
+	shape, _ := l.options.shape()
 	dir, unlock, err := l.lock(ctx)
 	if err != nil {
 		return nil, err
@@ -53,6 +48,9 @@ func (l *Lab) Up(ctx context.Context) (*infra.Cluster, error) {
 	created := errors.Is(err, control.ErrDown)
 	switch {
 	case created:
+		if err := checkFaults(l.options.Faults, shape); err != nil {
+			return nil, exit.Usage(err)
+		}
 		if err = l.create(ctx, dir, shape); err != nil {
 			err = errors.Join(err, tearDown(context.WithoutCancel(ctx), dir))
 		}
@@ -64,7 +62,8 @@ func (l *Lab) Up(ctx context.Context) (*infra.Cluster, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &infra.Cluster{Kubeconfig: dir.Kubeconfig(), Created: created, Hints: hints(dir)}, nil
+	shape, err = dir.Shape()
+	return &infra.Cluster{Kubeconfig: dir.Kubeconfig(), Created: created, Hints: hints(dir, shape)}, err
 }
 
 // Down removes the lab, whatever state it is in, unless a run is using it. The cache of programs stays.
@@ -91,23 +90,12 @@ func (l *Lab) Down(ctx context.Context) error {
 	return nil
 }
 
-func (o Options) shape() (shape layout.Shape, err error) {
-	shape = layout.Shape{Linux: o.Linux, Windows: o.Windows}
-	if shape.FlannelVersion, err = programs.CheckFlannelVersion(cmp.Or(o.FlannelVersion, programs.DefaultFlannelVersion)); err != nil {
-		return shape, err
-	}
-	if err := shape.Validate(); err != nil {
-		return shape, err
-	}
-	return shape, checkFaults(o.Faults, shape)
-}
-
-func hints(dir layout.Dir) infra.Hints {
+func hints(dir layout.Dir, shape layout.Shape) infra.Hints {
 	return infra.Hints{
 		Outside: []string{dir.Self(), runOutside, dir.Path()}, Routed: true, HostNetwork: true, Waits: "lab",
 		RestartNode: []string{dir.Self(), rebootNode, dir.Path()},
 		// Linux's kube-proxy keeps a client's address as that of Windows does with DSR.
-		Features:     map[string]bool{"dsr": true, "dual-stack": layout.HasIPv6(), "host-port": true, "internal-traffic-policy": true, "network-policy": true},
+		Features:     map[string]bool{"dsr": true, "dual-stack": hasDualStack(shape), "host-port": true, "internal-traffic-policy": true, "network-policy": true},
 		EgressTarget: layout.EgressTarget,
 	}
 }
@@ -139,10 +127,10 @@ func (l *Lab) reuse(ctx context.Context, dir layout.Dir, wanted layout.Shape) er
 	if usual := DefaultOptions(); wanted.Linux == usual.Linux && wanted.Windows == usual.Windows {
 		wanted.Linux, wanted.Windows = shape.Linux, shape.Windows
 	}
-	if l.options.FlannelVersion == "" {
-		wanted.FlannelVersion = shape.FlannelVersion
+	if l.options.CNIVersion == "" && (l.options.CNI == "" || wanted.HasCalico() == shape.HasCalico()) {
+		wanted.FlannelVersion, wanted.CalicoVersion = shape.FlannelVersion, shape.CalicoVersion
 	}
-	if wanted != shape {
+	if wanted != shape || len(l.options.CNIManifests) > 0 {
 		return exit.Usage(fmt.Errorf("a lab with %s is already up: remove it first with 'hybrid-e2e lab down'", describe(shape)))
 	}
 	l.say("using the lab that is up, with %s", describe(shape))
@@ -151,127 +139,13 @@ func (l *Lab) reuse(ctx context.Context, dir layout.Dir, wanted layout.Shape) er
 }
 
 func describe(shape layout.Shape) string {
-	return fmt.Sprintf("%d Linux and %d stand-in Windows nodes on Flannel %s", shape.Linux, shape.Windows, shape.FlannelVersion)
+	return fmt.Sprintf("%d Linux and %d stand-in Windows nodes on %s", shape.Linux, shape.Windows, shape.CNI())
 }
 
 func (l *Lab) warnOfStandIns(shape layout.Shape) {
 	if shape.Windows > 0 {
 		l.say("%s", result.StandInNotice)
 	}
-}
-
-// warnOfLimits only warns, since the lab leaves the machine's settings alone and the need is an estimate.
-func (l *Lab) warnOfLimits(shape layout.Shape) {
-	const setting, perNode = "/proc/sys/fs/inotify/max_user_instances", 32
-	text, _ := os.ReadFile(setting)
-	needed := perNode * len(shape.Nodes())
-	if limit, err := strconv.Atoi(strings.TrimSpace(string(text))); err == nil && limit < needed {
-		l.say("warning: pods may fail with \"too many open files\" unless you run: sudo sysctl fs.inotify.max_user_instances=%d", needed)
-	}
-}
-
-func (l *Lab) create(ctx context.Context, dir layout.Dir, shape layout.Shape) error {
-	began := time.Now()
-	if err := tearDown(ctx, dir); err != nil {
-		return fmt.Errorf("removing what an earlier lab left: %w", err)
-	}
-	if err := l.prepare(ctx, dir, shape); err != nil {
-		return err
-	}
-	l.warnOfLimits(shape)
-	l.say("starting the control plane")
-	if err := playAsRoot(ctx, dir, machine.Launch); err != nil {
-		return fmt.Errorf("starting the lab: %w", err)
-	}
-	if err := l.complete(ctx, dir, shape); err != nil {
-		if ctx.Err() != nil {
-			return ctx.Err()
-		}
-		if !machine.Running(dir) {
-			err = errors.New("its supervisor has ended")
-		}
-		return fmt.Errorf("starting the lab: %w%s", err, lastWords(dir, shape))
-	}
-	l.say("up after %s, with %s", time.Since(began).Round(time.Second), describe(shape))
-	l.warnOfStandIns(shape)
-	return l.inject(ctx, dir, l.options.Faults)
-}
-
-// prepare fills the lab's folder. It needs root only if one of the system's packages is missing.
-func (l *Lab) prepare(ctx context.Context, dir layout.Dir, shape layout.Shape) error {
-	cache, err := cacheDir()
-	if err != nil {
-		return err
-	}
-	// Better to learn now than after minutes of compiling that there is no way to be root.
-	if _, err := programs.AsRoot(ctx, dir.Self()); err != nil {
-		return err
-	}
-	store := programs.Cache{Dir: filepath.Join(cache, "programs"), Say: l.say}
-	if err := store.InstallSystem(ctx); err != nil {
-		return err
-	}
-	if err := makeFolder(dir, shape); err != nil {
-		return fmt.Errorf("making the lab's folder: %w", err)
-	}
-	if err := dir.MakeCredentials(shape); err != nil {
-		return err
-	}
-	return store.Install(ctx, dir, shape.FlannelVersion)
-}
-
-// complete waits for the launched lab, installs its add-ons, and marks it ready by writing its kubeconfig.
-func (l *Lab) complete(ctx context.Context, dir layout.Dir, shape layout.Shape) error {
-	ctx, cancel := context.WithTimeout(ctx, startTimeout+time.Duration(len(shape.Nodes()))*startTimeoutPerNode)
-	defer cancel()
-	go wait.UntilWithContext(ctx, func(context.Context) {
-		if !machine.Running(dir) {
-			cancel()
-		}
-	}, time.Second)
-
-	var reply control.Reply
-	err := setup.Until(ctx, "the control plane", func(ctx context.Context) bool {
-		var err error
-		reply, err = control.Call(ctx, dir, control.Request{Verb: control.Ping}, Streams{})
-		return err == nil
-	})
-	if err != nil {
-		return err
-	}
-	kubeconfig, err := dir.KubeconfigFor(layout.Admin, reply.APIServer)
-	if err != nil {
-		return err
-	}
-	if err := hints(dir).AddTo(kubeconfig.Clusters[layout.ContextName]); err != nil {
-		return err
-	}
-	draft := dir.Kubeconfig() + ".new"
-	if err := clientcmd.WriteToFile(*kubeconfig, draft); err != nil {
-		return err
-	}
-	c, err := cluster.Kubeconfig{Path: draft}.Connect()
-	if err != nil {
-		return err
-	}
-	if err := setup.Install(ctx, c, dir, shape, l.say); err != nil {
-		return err
-	}
-	return os.Rename(draft, dir.Kubeconfig())
-}
-
-// lastWords quotes the end of the logs that explain a failed start, since they go with the lab.
-func lastWords(dir layout.Dir, shape layout.Shape) string {
-	const lines = 6
-	nodes := shape.Nodes()
-	var text strings.Builder
-	for _, name := range []string{"lab", "kube-apiserver", nodes[0].Name} {
-		if log, _ := os.ReadFile(dir.Log(name)); len(log) > 0 {
-			all := strings.Split(strings.TrimSpace(string(log)), "\n")
-			fmt.Fprintf(&text, "\nThe log of %s ends:\n    %s", name, strings.Join(all[max(0, len(all)-lines):], "\n    "))
-		}
-	}
-	return text.String()
 }
 
 func tearDown(ctx context.Context, dir layout.Dir) error {

@@ -4,6 +4,7 @@ package lab
 
 import (
 	"context"
+	"encoding/json"
 	"net/http"
 	"net/netip"
 	"net/url"
@@ -11,6 +12,8 @@ import (
 	"slices"
 
 	corev1 "k8s.io/api/core/v1"
+
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"github.com/hybrid-e2e/hybrid-e2e/infra/lab/internal/images"
 	"github.com/hybrid-e2e/hybrid-e2e/infra/lab/internal/layout"
@@ -27,8 +30,8 @@ type Parts struct {
 	// Programs is a folder that holds bin and cni.
 	Programs string
 	// The add-ons' versions, and their upstream manifests.
-	FlannelVersion, MetalLBVersion, TraefikVersion string
-	FlannelManifest, MetalLBManifest               []byte
+	FlannelVersion, MetalLBVersion, TraefikVersion    string
+	FlannelManifest, MetalLBManifest, GatewayManifest []byte
 	// FlannelCNIPlugin is the image to run in place of the one in Flannel's manifest.
 	FlannelCNIPlugin string
 	// Registry is a mirror of every registry.
@@ -47,10 +50,10 @@ func (l *Lab) ProvideParts(ctx context.Context, dir string, standIns ...netip.Ad
 		return nil, err
 	}
 	store, folder := programs.Cache{Dir: filepath.Join(cache, "programs"), Say: l.say}, layout.Dir(dir)
-	if err := store.InstallSystem(ctx); err != nil {
+	if err := store.InstallSystem(ctx, shape); err != nil {
 		return nil, err
 	}
-	if err := store.Install(ctx, folder, shape.FlannelVersion); err != nil {
+	if err := store.Install(ctx, folder, shape); err != nil {
 		return nil, err
 	}
 	p := &Parts{
@@ -61,6 +64,13 @@ func (l *Lab) ProvideParts(ctx context.Context, dir string, standIns ...netip.Ad
 		return nil, err
 	}
 	if p.MetalLBManifest, err = programs.MetalLBManifest.Read(folder); err != nil {
+		return nil, err
+	}
+	definitions, err := programs.GatewayDefinitions(folder)
+	if err == nil {
+		p.GatewayManifest, err = json.Marshal(&unstructured.UnstructuredList{Object: map[string]any{"apiVersion": "v1", "kind": "List"}, Items: definitions})
+	}
+	if err != nil {
 		return nil, err
 	}
 	registry, err := images.NewRegistry(folder, shape)

@@ -4,7 +4,6 @@ package providers
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"io"
 	"slices"
@@ -13,6 +12,7 @@ import (
 	"github.com/hybrid-e2e/hybrid-e2e/fixtures"
 	"github.com/hybrid-e2e/hybrid-e2e/infra"
 	"github.com/hybrid-e2e/hybrid-e2e/infra/azure"
+	"github.com/hybrid-e2e/hybrid-e2e/infra/builder"
 	"github.com/hybrid-e2e/hybrid-e2e/infra/config"
 	"github.com/hybrid-e2e/hybrid-e2e/infra/hyperv"
 	"github.com/hybrid-e2e/hybrid-e2e/infra/kind"
@@ -46,7 +46,7 @@ func Configure(provider, path string, overrides config.Overrides) (cfg *config.C
 		return nil, err
 	}
 	if path == "" && overrides.OnlyName() {
-		saved, err := kind.SavedConfig(cfg.Provider, cfg.Name)
+		saved, err := builder.SavedConfig(cfg.Provider, cfg.Name)
 		return cmp.Or(saved, cfg), err
 	}
 	return cfg, nil
@@ -77,26 +77,32 @@ func New(name string, cfg *config.Config, progress io.Writer) (_ infra.Provider,
 	if cfg, err = cfg.Complete(name); err != nil {
 		return nil, err
 	}
-	options := kind.Options{Config: cfg, Progress: progress, SuiteImages: fixtures.Images{}.List([]int{windowsBuilds[cfg.Windows.Version]})}
+	options := builder.Options{Config: cfg, Progress: progress, SuiteImages: fixtures.Images{}.List([]int{windowsBuilds[cfg.Windows.Version]})}
 	switch cfg.Provider {
 	case config.ProviderLab:
 		return newLab(cfg, progress)
+	case config.ProviderKind:
+		options.Platform = kind.New(nil)
 	case config.ProviderHyperV:
 		options.Platform = hyperv.New
 	case config.ProviderAzure:
 		options.Platform = azure.New
 	}
-	return kind.New(options)
+	return builder.New(options)
 }
 
 // labKeys are the settings that the lab can honour. Ignoring another would test something else than was asked for.
-var labKeys = []string{"apiVersion", "provider", "linux", "linux.workers", "windows", "windows.workers", "cni", "cni.name", "cni.version"}
+var labKeys = []string{"apiVersion", "provider", "linux", "linux.workers", "windows", "windows.workers", "cni", "cni.name", "cni.version", "cni.manifests"}
 
 func newLab(cfg *config.Config, progress io.Writer) (infra.Provider, error) {
-	if others := slices.DeleteFunc(cfg.Given(), func(key string) bool { return slices.Contains(labKeys, key) }); len(others) > 0 {
-		return nil, exit.Usage(fmt.Errorf("the lab has no setting %s: it takes only linux.workers, windows.workers and Flannel's cni.version", strings.Join(others, ", ")))
+	if others := slices.DeleteFunc(cfg.Given(), func(key string) bool { name, _, _ := strings.Cut(key, "["); return slices.Contains(labKeys, name) }); len(others) > 0 {
+		return nil, exit.Usage(fmt.Errorf("the lab has no setting %s: it takes only linux.workers, windows.workers, cni.name, cni.version and cni.manifests", strings.Join(others, ", ")))
 	}
-	return lab.New(lab.Options{Linux: cfg.Linux.Workers, Windows: cfg.Windows.Workers, FlannelVersion: cfg.CNI.Version, Progress: progress}), nil
+	options := lab.Options{Linux: cfg.Linux.Workers, Windows: cfg.Windows.Workers, CNIVersion: cfg.CNI.Version, CNIManifests: cfg.CNI.Manifests, Progress: progress}
+	if slices.Contains(cfg.Given(), "cni.name") {
+		options.CNI = cfg.CNI.Name
+	}
+	return lab.New(options), options.Check()
 }
 
 // RemoveExpired removes the Azure clusters whose lifetime has run out. A nil cfg is the defaults.
@@ -105,38 +111,17 @@ func RemoveExpired(ctx context.Context, cfg *config.Config, cleanup azure.Cleanu
 	if err != nil {
 		return err
 	}
-	if cleanup.Recorded, err = kind.Recorded(config.ProviderAzure); err != nil {
+	if cleanup.Recorded, err = builder.Recorded(config.ProviderAzure); err != nil {
 		return err
 	}
 	return azure.RemoveExpired(ctx, cfg, cleanup)
 }
 
-// Up is the provider's Up, which after a failure removes what it made, unless retain is set.
-// A cluster that was there before is never removed.
-func Up(ctx context.Context, provider infra.Provider, retain bool, progress io.Writer) (*infra.Cluster, error) {
-	// The others clean up after themselves.
-	resumable, ok := provider.(interface{ Exists() bool })
-	if !ok {
-		return provider.Up(ctx)
-	}
-	existed := resumable.Exists()
-	made, err := provider.Up(ctx)
-	switch {
-	case err == nil || !resumable.Exists() || errors.Is(err, kind.ErrBusy) || exit.Status(err) == exit.BadUsage && existed:
-		return made, err
-	case retain || existed:
-		fmt.Fprintln(progress, "What was made is kept: `hybrid-e2e up` finishes it, and `hybrid-e2e down` removes it.")
-		return nil, err
-	}
-	fmt.Fprintln(progress, "The cluster was not finished, so it is removed. --retain would keep it.")
-	return nil, errors.Join(err, provider.Down(context.WithoutCancel(ctx)))
-}
-
 // Directions says how a user reaches a cluster after this process has ended: by a kubeconfig,
 // which works only while the tunnel command runs, if there is one.
 func Directions(provider infra.Provider, made *infra.Cluster) (kubeconfig, tunnel string) {
-	if onKind, ok := provider.(*kind.Provider); ok {
-		return onKind.Directions()
+	if built, ok := provider.(*builder.Provider); ok {
+		return built.Directions()
 	}
 	return made.Kubeconfig, ""
 }

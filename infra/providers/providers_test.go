@@ -11,8 +11,8 @@ import (
 	. "github.com/onsi/gomega"
 
 	"github.com/hybrid-e2e/hybrid-e2e/infra"
+	"github.com/hybrid-e2e/hybrid-e2e/infra/builder"
 	"github.com/hybrid-e2e/hybrid-e2e/infra/config"
-	"github.com/hybrid-e2e/hybrid-e2e/infra/kind"
 )
 
 // failing is a provider whose Up leaves a cluster, and fails.
@@ -45,9 +45,11 @@ func TestAFailedUpRemovesOnlyWhatItBegan(t *testing.T) {
 		"a new cluster":     {before: failing{cause: broken}},
 		"retained":          {before: failing{cause: broken}, retain: true, kept: true},
 		"there before":      {before: failing{cause: broken, exists: true}, kept: true},
-		"another process's": {before: failing{cause: kind.ErrBusy}, kept: true},
+		"another process's": {before: failing{cause: builder.ErrBusy}, kept: true},
 	} {
-		_, err := Up(interrupted, &c.before, c.retain, io.Discard)
+		_, abandon, err := Up(interrupted, &c.before, c.retain, io.Discard)
+		g.Expect(c.before.exists).To(BeTrue(), "%s went before it could be reported", name)
+		g.Expect(abandon(interrupted)).To(Succeed())
 		g.Expect(err).To(MatchError(c.before.cause), name)
 		g.Expect(c.before.exists).To(Equal(c.kept), "%s: kept is %t after %v", name, c.before.exists, err)
 	}
@@ -56,7 +58,7 @@ func TestAFailedUpRemovesOnlyWhatItBegan(t *testing.T) {
 func TestANameAloneMeansTheClusterThatExists(t *testing.T) {
 	g := NewWithT(t)
 	state := t.TempDir()
-	t.Setenv(kind.StateDirVariable, state)
+	t.Setenv(builder.StateDirVariable, state)
 	dir := filepath.Join(state, "clusters", "kind-mine")
 	saved := "apiVersion: hybrid-e2e/v1\nname: mine\ncni: {name: antrea}\n"
 	g.Expect(errors.Join(os.MkdirAll(dir, 0o700), os.WriteFile(filepath.Join(dir, "config.yaml"), []byte(saved), 0o600))).To(Succeed())
@@ -68,5 +70,16 @@ func TestANameAloneMeansTheClusterThatExists(t *testing.T) {
 		cfg, err := Configure(config.ProviderKind, "", overrides)
 		g.Expect(err).NotTo(HaveOccurred(), "%+v", overrides)
 		g.Expect(cfg.CNI.Name).To(Equal(want), "%+v", overrides)
+	}
+}
+
+func TestOnlyBilledMachinesNeedAYes(t *testing.T) {
+	g := NewWithT(t)
+	t.Setenv(builder.StateDirVariable, t.TempDir())
+	for name, goesAhead := range map[string]bool{config.ProviderAzure: false, config.ProviderHyperV: true, config.ProviderLab: true} {
+		provider, err := New(name, nil, io.Discard)
+		g.Expect(err).NotTo(HaveOccurred())
+		g.Expect(Propose(provider, func() bool { return false }, io.Discard)).To(Equal(goesAhead), name)
+		g.Expect(Propose(provider, nil, io.Discard)).To(BeTrue(), "a job has no terminal to answer on")
 	}
 }

@@ -102,6 +102,11 @@ func (n *Node) Pull(ctx context.Context, images []string) error {
 	return nil
 }
 
+// Logs returns the last lines that the kubelet and containerd wrote, by program.
+func (n *Node) Logs(ctx context.Context) (map[string][]string, error) {
+	return getLog.Run(ctx, n.shell, none{})
+}
+
 // Reset takes the machine out of the cluster. It leaves alone a machine that Prepare has not changed.
 func (n *Node) Reset(ctx context.Context) error {
 	return n.do(ctx, "leaving the cluster", n.Waits.Script, func(ctx context.Context) error {

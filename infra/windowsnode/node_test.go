@@ -68,13 +68,17 @@ func TestNode(t *testing.T) {
 	t.Parallel()
 	server := pwshtest.StartWindows(t, "testdata/server.ps1")
 	for name, scenario := range map[string]func(*testing.T, *fixture){
-		"first and second run":   firstAndSecondRun,
-		"unfit machines":         unfitMachines,
-		"bad downloads":          badDownloads,
-		"other versions":         otherVersions,
-		"failed and later joins": failedAndLaterJoins,
-		"underlay faults":        underlayFaults,
-		"antrea and reset":       antreaAndReset,
+		"first and second run":         firstAndSecondRun,
+		"unfit machines":               unfitMachines,
+		"bad downloads":                badDownloads,
+		"other versions":               otherVersions,
+		"failed and later joins":       failedAndLaterJoins,
+		"underlay faults":              underlayFaults,
+		"a machine that is used again": usedAgain,
+		"logs":                         lastLogLines,
+		"the caller is admitted":       callerIsAdmitted,
+		"every download is listed":     everyDownloadIsListed,
+		"antrea and reset":             antreaAndReset,
 	} {
 		t.Run(name, func(t *testing.T) { scenario(t, newFixture(t, server, config.Calico)) })
 	}
@@ -115,7 +119,10 @@ func firstAndSecondRun(t *testing.T, f *fixture) {
 func unfitMachines(t *testing.T, f *fixture) {
 	g := NewWithT(t)
 	for change, want := range map[string]string{
-		"$Fake.System.ProductType = 1":                        "needs Windows Server",
+		"$Fake.System.ProductType = 1": "needs Windows Server",
+		// Calico's requirements for Windows, and the empty VXLAN_ADAPTER of its node-service.ps1.
+		"$Fake.Revision = 168": "Calico needs 20348.169 or later",
+		"$Fake.Addresses += @{ IPAddress = '10.0.2.15'; InterfaceIndex = 9 }; $Fake.Routes[0].InterfaceIndex = 9": "the default route, which has 10.0.2.15",
 		"$Fake.System.BuildNumber = '17763'":                  "(build 17763), but windows.version is 2022",
 		"$Fake.Addresses[0].IPAddress = '10.0.2.15'":          "no adapter has the address 192.0.2.21, only 10.0.2.15",
 		"$Fake.Services.kubelet = @{ Status = 'Running' }":    "a kubelet that hybrid-e2e did not install",

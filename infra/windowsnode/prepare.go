@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/hybrid-e2e/hybrid-e2e/infra/config"
 	"github.com/hybrid-e2e/hybrid-e2e/infra/internal/remote"
 	"github.com/hybrid-e2e/hybrid-e2e/internal/retry"
 )
@@ -52,8 +53,7 @@ func (n *Node) Prepare(ctx context.Context) error {
 		return err
 	}
 	if err := n.do(ctx, "installing the kubelet", n.Waits.Script, func(ctx context.Context) error {
-		programs := n.cfg.Downloads.Kubernetes + "/" + n.cfg.Kubernetes.Version + "/bin/windows/amd64"
-		return installKubelet.Do(ctx, n.shell, kubelet{programs, KubeletFlags(n.name, n.address)})
+		return installKubelet.Do(ctx, n.shell, kubelet{kubernetesURL(n.cfg), KubeletFlags(n.name, n.address)})
 	}); err != nil {
 		return err
 	}
@@ -72,6 +72,11 @@ func (n *Node) accept(found machine) error {
 			found.Caption, found.Build, wanted, releases[wanted].build)
 	case !slices.Contains(found.Addresses, n.address.String()):
 		return fmt.Errorf("no adapter has the address %s, only %s: a node must be reached with no NAT", n.address, strings.Join(found.Addresses, ", "))
+	case n.cfg.CNI.Name == config.Calico && found.Revision > 0 && found.Revision < releases[wanted].revisionForCalico:
+		return fmt.Errorf("it runs build %d.%d, and Calico needs %[1]d.%[3]d or later: install a cumulative update", found.Build, found.Revision, releases[wanted].revisionForCalico)
+	case n.cfg.CNI.Name == config.Calico && len(found.Primary) > 0 && !slices.Contains(found.Primary, n.address.String()):
+		return fmt.Errorf("Calico would take the adapter with the default route, which has %s and not %s: move the route, or use that address",
+			strings.Join(found.Primary, ", "), n.address)
 	case found.ForeignKubelet:
 		return errors.New("it has a kubelet that hybrid-e2e did not install: if its cluster is gone, run `kubeadm reset` and `sc.exe delete kubelet` there")
 	}

@@ -26,18 +26,19 @@ var (
 	connectControlPlane = load[controlPlane, none]("Connect-ControlPlane")
 	joinCluster         = load[membership, none]("Join-Cluster")
 	saveImage           = load[struct{ Image string }, none]("Save-Image")
+	getLog              = load[none, map[string][]string]("Get-Log")
 	resetNode           = load[struct{ CriSocket string }, none]("Reset-Node")
 )
 
 // The fields of these types are the parameters and results of the scripts, which explain them.
 type (
 	machine struct {
-		Caption        string
-		Build          int
-		Server         bool
-		BootTime       string
-		Addresses      []string
-		ForeignKubelet bool
+		Caption            string
+		Build, Revision    int
+		Server             bool
+		BootTime           string
+		Addresses, Primary []string
+		ForeignKubelet     bool
 	}
 	features struct {
 		OpenVSwitch bool

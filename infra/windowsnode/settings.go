@@ -20,13 +20,15 @@ const CRISocket = "npipe:////./pipe/containerd-containerd"
 // release is a version of Windows Server.
 type release struct {
 	build int
+	// revisionForCalico is the oldest update that Calico's requirements for Windows allow.
+	revisionForCalico int
 	// overrides are the ones that Cluster API's images set to work around faults in Windows' networking.
 	overrides []override
 }
 
 var releases = map[string]release{
-	"2019": {build: 17763},
-	"2022": {build: 20348, overrides: []override{{"1114842764", 0}}},
+	"2019": {build: 17763, revisionForCalico: 1432},
+	"2022": {build: 20348, revisionForCalico: 169, overrides: []override{{"1114842764", 0}}},
 	"2025": {build: 26100, overrides: []override{{"520997518", 1}}},
 }
 
@@ -51,6 +53,23 @@ func KubeletFlags(name string, address netip.Addr) []string {
 
 // NeedsTestSigning tells whether the CNI loads a test-signed driver, for which Secure Boot must be off.
 func NeedsTestSigning(cfg *config.Config) bool { return cfg.CNI.Name == config.Antrea }
+
+func containerdURL(cfg *config.Config) string {
+	return fmt.Sprintf("%s/containerd/containerd/releases/download/v%s/containerd-%[2]s-windows-amd64.tar.gz", cfg.Downloads.GitHub, cfg.Windows.Containerd)
+}
+
+func kubernetesURL(cfg *config.Config) string {
+	return cfg.Downloads.Kubernetes + "/" + cfg.Kubernetes.Version + "/bin/windows/amd64"
+}
+
+// Downloads lists every URL that Prepare fetches.
+func Downloads(cfg *config.Config) []string {
+	urls := []string{containerdURL(cfg), containerdURL(cfg) + ".sha256sum"}
+	for _, program := range []string{"/kubelet.exe", "/kubeadm.exe", "/kube-log-runner.exe"} {
+		urls = append(urls, kubernetesURL(cfg)+program, kubernetesURL(cfg)+program+".sha256")
+	}
+	return urls
+}
 
 //go:embed containerd.toml.tmpl
 var containerdTemplateText string
@@ -77,7 +96,7 @@ func containerdSettings(cfg *config.Config) (containerd, error) {
 		return containerd{}, fmt.Errorf("writing containerd's configuration: %w", err)
 	}
 	settings := containerd{
-		URL:    fmt.Sprintf("%s/containerd/containerd/releases/download/v%s/containerd-%[2]s-windows-amd64.tar.gz", cfg.Downloads.GitHub, number),
+		URL:    containerdURL(cfg),
 		Config: text.String(),
 	}
 	for _, registry := range slices.Sorted(maps.Keys(cfg.Images.Mirrors)) {

@@ -13,19 +13,18 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	"github.com/hybrid-e2e/hybrid-e2e/reports/result"
 )
 
 const networkTimeout = 20 * time.Second
 
 // Network is what carries the cluster's traffic.
 type Network struct {
-	CNI CNI
+	CNI result.CNI
 	// KubeProxyMode reads "nftables", or "iptables, kernelspace on Windows" where the systems differ.
 	KubeProxyMode string
 }
-
-// CNI has the fields of result.CNI, and converts to it.
-type CNI struct{ Name, Version, Mode string }
 
 var (
 	// packaging is what a distribution adds to the tag of a release.
@@ -51,17 +50,29 @@ func daemonSetsOf(sets []appsv1.DaemonSet, agent string) []appsv1.DaemonSet {
 	})
 }
 
-func (c *Cluster) readCNI(ctx context.Context, sets []appsv1.DaemonSet) CNI {
+// readCNI takes the agent with the most ready pods, since a migration may leave another's objects behind.
+func (c *Cluster) readCNI(ctx context.Context, sets []appsv1.DaemonSet) (cni result.CNI) {
+	mostReady := int32(-1)
 	for _, known := range knownAgents {
-		if own := daemonSetsOf(sets, known.name); len(own) > 0 && known.name != KubeProxy {
-			return CNI{known.name, c.runningVersions(ctx, own, known.container), c.cniMode(ctx, known.name, own)}
+		own, ready := daemonSetsOf(sets, known.name), int32(0)
+		for _, set := range own {
+			ready += set.Status.NumberReady
+		}
+		if len(own) > 0 && known.name != KubeProxy && ready > mostReady {
+			mostReady, cni = ready, result.CNI{Name: known.name, Version: c.runningVersions(ctx, own, known.container), Mode: c.cniMode(ctx, known.name, own)}
 		}
 	}
-	// K3s runs Flannel inside its own process.
-	if mode := c.flannelMode(ctx); mode != "" {
-		return CNI{Name: "flannel", Mode: mode}
+	if cni.Name != "" {
+		return cni
 	}
-	return CNI{}
+	// K3s runs Flannel inside its own process. Elsewhere, annotations with no agent are left over.
+	nodes, err := c.Client.CoreV1().Nodes().List(ctx, metav1.ListOptions{Limit: 1})
+	if err == nil && len(nodes.Items) > 0 && strings.Contains(nodes.Items[0].Status.NodeInfo.KubeletVersion, "+k3s") {
+		if mode := c.flannelMode(ctx); mode != "" {
+			return result.CNI{Name: "flannel", Mode: mode}
+		}
+	}
+	return cni
 }
 
 // runningVersions asks the pods, not the template, which is ahead of them during a rollout.

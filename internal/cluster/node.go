@@ -5,6 +5,8 @@ import (
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
+
+	"github.com/hybrid-e2e/hybrid-e2e/reports/result"
 )
 
 // StandInLabel is "true" on a Linux node that poses as Windows. Only reports and skips may read it.
@@ -47,4 +49,13 @@ func InternalIP(node *corev1.Node) string {
 		}
 	}
 	return ""
+}
+
+// Describe returns a node as reports show it.
+func Describe(node *corev1.Node) result.Node {
+	info := node.Status.NodeInfo
+	return result.Node{
+		Name: node.Name, OS: result.OS(OS(node)), StandIn: IsStandIn(node), Zone: node.Labels[corev1.LabelTopologyZone],
+		Build: info.KernelVersion, OSImage: info.OSImage, Kubelet: info.KubeletVersion, Runtime: info.ContainerRuntimeVersion,
+	}
 }

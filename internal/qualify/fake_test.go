@@ -8,6 +8,8 @@ import (
 
 	. "github.com/onsi/gomega"
 
+	"github.com/hybrid-e2e/hybrid-e2e/internal/diagnose"
+	"github.com/hybrid-e2e/hybrid-e2e/internal/setupfailure"
 	"github.com/hybrid-e2e/hybrid-e2e/reports"
 	"github.com/hybrid-e2e/hybrid-e2e/reports/result"
 )
@@ -28,10 +30,14 @@ func newBench(t *testing.T, matrix Matrix) *bench {
 	NewWithT(t).Expect(err).NotTo(HaveOccurred())
 	b := &bench{alter: func(*result.Report) {}}
 	b.Options = Options{Provider: "azure", ClusterName: "qualify-0", Cells: cells, Dir: t.TempDir(), Progress: io.Discard, Test: b.test}
+	b.Check, b.Warnings = func(context.Context, Cell) error { return nil }, func(Cell) []string { return nil }
 	b.Up = func(_ context.Context, cell Cell) (*Cluster, error) {
 		b.calls, b.running = append(b.calls, "up "+cell.Version), cell
 		if cell.Version == "unreleased" {
 			return nil, errors.New("no such release")
+		}
+		if cell.Version == "crashing" {
+			return nil, &setupfailure.Error{Stage: setupfailure.CNI, Cause: errors.New("calico-node exited with status 1"), Snapshot: &diagnose.Snapshot{}}
 		}
 		return &Cluster{}, nil
 	}

@@ -3,6 +3,7 @@
 package qualify
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -13,6 +14,7 @@ import (
 	"github.com/gofrs/flock"
 
 	"github.com/hybrid-e2e/hybrid-e2e/internal/exit"
+	"github.com/hybrid-e2e/hybrid-e2e/internal/setupfailure"
 	"github.com/hybrid-e2e/hybrid-e2e/internal/version"
 	"github.com/hybrid-e2e/hybrid-e2e/reports"
 	"github.com/hybrid-e2e/hybrid-e2e/reports/result"
@@ -38,8 +40,14 @@ type Options struct {
 	Fresh bool
 	// NotApplicable names capabilities, as --require does, whose specs need not pass.
 	NotApplicable []string
-	Progress      io.Writer
+	// Cannot names those that the provider's clusters can never have, whose specs need not pass either.
+	Cannot   []string
+	Progress io.Writer
 
+	// Warnings names the mixes of versions in a cell that their makers do not support.
+	Warnings func(Cell) []string
+	// Check finds what would keep a cell's cluster from being made, and makes nothing.
+	Check func(context.Context, Cell) error
 	// Up makes a cell's cluster. Down removes the cluster of this qualification, if there is one, whatever its state.
 	Up   func(context.Context, Cell) (*Cluster, error)
 	Down func(context.Context, Cell) error
@@ -84,6 +92,15 @@ func (s *session) runCells(ctx context.Context) error {
 		s.progress.Note("removing the cluster that an earlier attempt left")
 		if err := s.removeCluster(ctx, s.Cells[0]); err != nil {
 			return err
+		}
+	}
+	for _, row := range s.outcome.Cells {
+		if row.report != nil {
+			continue
+		}
+		if err := s.Check(ctx, row.Cell); err != nil {
+			err = fmt.Errorf("nothing was made, because of %s: %w", row.Name(), err)
+			return cmp.Or(ctx.Err(), exit.Usage(errors.Join(err, s.writeFailure(row, time.Now(), err))))
 		}
 	}
 	for i, row := range s.outcome.Cells {
@@ -134,7 +151,12 @@ func (s *session) runCell(ctx context.Context, row *Row) error {
 		}
 	}
 	var err error
-	if row.report, err = reports.Read(filepath.Join(s.Dir, row.Report)); err != nil || row.report.Run.ID == "" {
+	if failure, ok := errors.AsType[*setupfailure.Error](trouble); ok {
+		s.progress.Note(fmt.Sprintf("%s: %v", row.Name(), failure))
+		if _, _, err = failure.Write(dir, s.Provider, started); err == nil {
+			row.report, err = reports.Read(filepath.Join(s.Dir, row.Report))
+		}
+	} else if row.report, err = reports.Read(filepath.Join(s.Dir, row.Report)); err != nil || row.report.Run.ID == "" {
 		row.badInput = exit.Status(trouble) == exit.BadUsage
 		if trouble == nil {
 			trouble = errors.Join(errors.New("the run left no report"), err)

@@ -116,7 +116,7 @@ func TestAResultIsNotKeptOnceItsInputsChange(t *testing.T) {
 
 func TestBadFlagsForTheRunStopAtTheFirstCell(t *testing.T) {
 	b := newBench(t, Matrix{Versions: []string{"v1", "v2"}})
-	b.Test = Process{Program: "testdata/bad-usage.sh"}.Test
+	b.Test = func(context.Context, *Cluster, string) error { return exit.Usage(errors.New("bad flags")) }
 	_, err := Run(t.Context(), b.Options)
 	NewWithT(t).Expect(exit.Status(err)).To(Equal(exit.BadUsage))
 	b.wantCalls(t, "up v1, down")

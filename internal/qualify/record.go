@@ -6,9 +6,9 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"github.com/hybrid-e2e/hybrid-e2e/internal/atomicfile"
 	"github.com/hybrid-e2e/hybrid-e2e/internal/inputlimit"
@@ -38,7 +38,9 @@ type Qualification struct {
 	Notice        string   `json:"notice,omitempty"`
 	Provider      string   `json:"provider"`
 	NotApplicable []string `json:"notApplicable,omitempty"`
-	ClusterName   string   `json:"clusterName"`
+	// CannotHave is what the provider's clusters can never have.
+	CannotHave  []string `json:"cannotHave,omitempty"`
+	ClusterName string   `json:"clusterName"`
 	// ClusterLeft is true from before a cluster is made until it has been removed.
 	ClusterLeft bool   `json:"clusterLeft"`
 	Cells       []*Row `json:"cells"`
@@ -56,6 +58,8 @@ type Row struct {
 	Qualified bool           `json:"qualified"`
 	// Reasons says why the cell is not qualified.
 	Reasons []string `json:"reasons"`
+	// Warnings names the mixes of versions that their makers do not support.
+	Warnings []string `json:"warnings,omitempty"`
 	// Comparison is with the cell named ComparedWith, which has the version before this one.
 	ComparedWith string              `json:"comparedWith,omitempty"`
 	Comparison   *compare.Comparison `json:"comparison,omitempty"`
@@ -76,10 +80,10 @@ func resume(options Options) (*Qualification, error) {
 	}
 	q := &Qualification{
 		SchemaVersion: schemaVersion, Generator: generator, Provider: options.Provider, NotApplicable: options.NotApplicable,
-		ClusterName: options.ClusterName, ClusterLeft: earlier.ClusterLeft,
+		CannotHave: options.Cannot, ClusterName: options.ClusterName, ClusterLeft: earlier.ClusterLeft,
 	}
 	for _, cell := range options.Cells {
-		row := &Row{Cell: cell}
+		row := &Row{Cell: cell, Warnings: options.Warnings(cell)}
 		if row.Inputs, err = digestOf(options, cell); err != nil {
 			return nil, err
 		}
@@ -103,7 +107,7 @@ func ranToTheEnd(report *result.Report) bool {
 func readRecord(dir string) (*Qualification, error) {
 	const advice = "move it, or choose another folder with --report-dir"
 	table := filepath.Join(dir, tableFile)
-	if text, err := textfile.Read(table, maxFileBytes); !errors.Is(err, fs.ErrNotExist) && !strings.HasPrefix(string(text), "## "+generator) {
+	if _, err := os.Lstat(table); err == nil && !reports.HasSignature(table, "## "+generator) {
 		return nil, fmt.Errorf("%s was not written by hybrid-e2e: %s", table, advice)
 	}
 	record, path := &Qualification{}, filepath.Join(dir, recordFile)

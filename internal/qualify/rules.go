@@ -35,7 +35,7 @@ func (q *Qualification) judge() {
 func (q *Qualification) baseline(index int) *Row {
 	row := q.Cells[index]
 	for _, earlier := range slices.Backward(q.Cells[:index]) {
-		if earlier.Kubernetes == row.Kubernetes && earlier.Windows == row.Windows && ranToTheEnd(earlier.report) {
+		if earlier.Kubernetes == row.Kubernetes && earlier.Windows == row.Windows && ranToTheEnd(earlier.report) && !compare.NeverStarted(earlier.report) {
 			return earlier
 		}
 	}
@@ -51,8 +51,10 @@ func (q *Qualification) reasons(row *Row) []string {
 		return []string{"the run was interrupted"}
 	case len(report.Specs) == 1 && report.Specs[0].HarnessError:
 		return []string{"it could not be tested: " + report.Specs[0].Message}
+	case compare.NeverStarted(report):
+		return []string{"its network did not start: " + report.Specs[0].Message}
 	}
-	reasons := append(specReasons(report, q.NotApplicable), wrongVersions(row)...)
+	reasons := append(specReasons(report, q.excused()), wrongVersions(row)...)
 	if run := report.Run; run.Profile != "extended" && run.Profile != "disruptive" {
 		reasons = append(reasons, fmt.Sprintf("the profile was %s, not extended", run.Profile))
 	} else if run.Focus+run.Skip+run.LabelFilter != "" {
@@ -71,6 +73,8 @@ func (q *Qualification) reasons(row *Row) []string {
 	}
 	return reasons
 }
+
+func (q *Qualification) excused() []string { return slices.Concat(q.NotApplicable, q.CannotHave) }
 
 // specReasons looks at this run alone: to fail as the last version did is no pass.
 func specReasons(report *result.Report, notApplicable []string) []string {

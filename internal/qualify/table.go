@@ -31,7 +31,7 @@ func (q *Qualification) table() [][]string {
 			regressed = yesOrNo(row.Comparison.Regressed)
 		}
 		cells := []string{row.Name(), report.Cluster.CNI.Version, report.Cluster.KubernetesVersion, build, string(report.Verdict)}
-		counts := tally(report, q.NotApplicable)
+		counts := tally(report, q.excused())
 		for _, count := range []int{counts.passed, counts.failed, counts.blocked, counts.skipped, counts.inapplicable} {
 			cells = append(cells, strconv.Itoa(count))
 		}
@@ -58,6 +58,12 @@ func (q *Qualification) remarks() []string {
 		if !row.Qualified {
 			remarks = append(remarks, fmt.Sprintf("%s is not qualified: %s.", row.Name(), strings.Join(row.Reasons, "; ")))
 		}
+		for _, warning := range row.Warnings {
+			remarks = append(remarks, fmt.Sprintf("Warning for %s: %s.", row.Name(), warning))
+		}
+	}
+	if len(q.CannotHave) > 0 {
+		remarks = append(remarks, fmt.Sprintf("Not applicable on the %s provider's clusters: %s.", q.Provider, strings.Join(q.CannotHave, ", ")))
 	}
 	if len(q.NotApplicable) > 0 {
 		remarks = append(remarks, "Declared not applicable: "+strings.Join(q.NotApplicable, ", ")+".")

@@ -94,6 +94,11 @@ func Reports(before, after *result.Report) (*Comparison, error) {
 		}
 		delete(unmatched, spec.Name)
 	}
+	if NeverStarted(after) {
+		// Listing every spec as missing would hide the one cause.
+		c.Regressed = c.regressions() > 0
+		return c, nil
+	}
 	if len(unmatched) == len(before.Specs) {
 		return nil, ErrNothingShared
 	}
@@ -222,4 +227,9 @@ func (c *Comparison) regressions() int {
 		}
 	}
 	return count
+}
+
+// NeverStarted tells whether a report is that of a new cluster whose network did not come up, so that no spec ran.
+func NeverStarted(report *result.Report) bool {
+	return len(report.Specs) == 1 && failedSetup(report.Specs[0]) && !report.Specs[0].HarnessError
 }

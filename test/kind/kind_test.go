@@ -6,6 +6,7 @@ package kind
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -17,10 +18,12 @@ import (
 	. "github.com/onsi/gomega"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"github.com/hybrid-e2e/hybrid-e2e/infra/builder"
 	"github.com/hybrid-e2e/hybrid-e2e/infra/config"
 	"github.com/hybrid-e2e/hybrid-e2e/infra/kind"
 	"github.com/hybrid-e2e/hybrid-e2e/infra/lab"
 	"github.com/hybrid-e2e/hybrid-e2e/internal/cluster"
+	"github.com/hybrid-e2e/hybrid-e2e/internal/setupfailure"
 	"github.com/hybrid-e2e/hybrid-e2e/reports/result"
 )
 
@@ -33,14 +36,14 @@ const (
 func TestStandInsJoinKindAndPassTheCoreProfile(t *testing.T) {
 	g := NewWithT(t)
 	NewWithT(t).Expect(os.Stat(command)).Error().NotTo(HaveOccurred(), "run `make test-kind`, which builds the command first")
-	t.Setenv(kind.StateDirVariable, t.TempDir())
+	t.Setenv(builder.StateDirVariable, t.TempDir())
 	parts, err := lab.New(lab.Options{Progress: t.Output()}).ProvideParts(t.Context(), t.TempDir(), standInAddresses...)
 	g.Expect(err).NotTo(HaveOccurred())
 	image, version := nodeImage(t, parts)
 	machines := startStandIns(t, parts, image)
 	g.Expect(serve(t, mirrorAddress, parts.Registry)).To(Succeed())
 	cfg := configure(t, parts, image, version)
-	provider, err := kind.New(kind.Options{Config: cfg, Progress: t.Output(), Reach: func(m config.Machine) kind.Worker { return machines[m.Name] }})
+	provider, err := builder.New(builder.Options{Config: cfg, Progress: t.Output(), Platform: kind.New(func(m config.Machine) builder.Worker { return machines[m.Name] })})
 	g.Expect(err).NotTo(HaveOccurred())
 	before := hostState(t)
 	t.Cleanup(func() {
@@ -68,6 +71,10 @@ func TestStandInsJoinKindAndPassTheCoreProfile(t *testing.T) {
 	g.Expect(err).To(HaveOccurred())
 	g.Expect(err.Error()).To(ContainSubstring("windows-2 reaches the control plane, but not from its address"))
 	g.Expect(err.Error()).NotTo(ContainSubstring("windows-1"))
+	failure, _ := errors.AsType[*setupfailure.Error](err)
+	g.Expect(failure).To(HaveField("Stage", setupfailure.Nodes))
+	g.Expect(failure.Snapshot.Nodes).To(HaveLen(2))
+	g.Expect(failure.Snapshot.Logs).To(ContainElement(HaveField("Source", "log of containerd on windows-2")))
 
 	t.Log("Without the translation, up resumes")
 	controlPlane := func() string {
@@ -84,6 +91,9 @@ func TestStandInsJoinKindAndPassTheCoreProfile(t *testing.T) {
 	reports := t.TempDir()
 	t.Log(hybridE2E(t, "run", "--kubeconfig", made.Kubeconfig, "--profile", "core", "--strict", "--yes", "--timeout", "4m", "--report-dir", reports))
 	wantAPassWithTheStandIn(t, filepath.Join(reports, "report.json"))
+
+	t.Log("What the provider turns on for the extended profile works")
+	t.Log(hybridE2E(t, "run", "--kubeconfig", made.Kubeconfig, "--profile", "extended", "--focus", "gateway", "--require", "gateway", "--yes", "--timeout", "4m", "--report-dir", reports))
 }
 
 func configure(t *testing.T, parts *lab.Parts, image, version string) *config.Config {

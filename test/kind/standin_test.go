@@ -17,7 +17,7 @@ import (
 	. "github.com/onsi/gomega"
 	"k8s.io/apimachinery/pkg/labels"
 
-	"github.com/hybrid-e2e/hybrid-e2e/infra/kind"
+	"github.com/hybrid-e2e/hybrid-e2e/infra/builder"
 	"github.com/hybrid-e2e/hybrid-e2e/infra/lab"
 	"github.com/hybrid-e2e/hybrid-e2e/infra/windowsnode"
 )
@@ -47,7 +47,7 @@ type standIn struct {
 	wasReset bool
 }
 
-var _ kind.Worker = (*standIn)(nil)
+var _ builder.Worker = (*standIn)(nil)
 
 // startStandIns boots machines on one switch, with an address and no route, so that they need the one in the join settings.
 func startStandIns(t *testing.T, parts *lab.Parts, image string) map[string]*standIn {
@@ -118,7 +118,7 @@ func (s *standIn) Prepare(ctx context.Context) error {
 	return errors.Join(err, copyErr, restartErr)
 }
 
-func (s *standIn) Reach(ctx context.Context, join kind.Join) error {
+func (s *standIn) Reach(ctx context.Context, join builder.Join) error {
 	// The default route is for Flannel to find its uplink by. It comes last, so that the check does not rely on it.
 	_, err := s.sh(ctx, "", `
 		grep -q "$1" /etc/hosts || echo "$2 $1" >>/etc/hosts
@@ -130,7 +130,7 @@ func (s *standIn) Reach(ctx context.Context, join kind.Join) error {
 }
 
 // Join lets the kubelet get its certificate as on Windows. Only then does it register, through the lab's translating proxy.
-func (s *standIn) Join(ctx context.Context, join kind.Join) error {
+func (s *standIn) Join(ctx context.Context, join builder.Join) error {
 	if err := errors.Join(s.setKubeletFlags(ctx, "--register-node=false"), s.write(ctx, "/etc/join.yaml", join.KubeadmConfig(s.name, linuxCRISocket))); err != nil {
 		return err
 	}
@@ -180,6 +180,11 @@ func (s *standIn) kubeletTransport(ctx context.Context) (http.RoundTripper, erro
 func (s *standIn) Pull(ctx context.Context, images []string) error {
 	_, err := s.sh(ctx, "", `for image; do ctr --namespace k8s.io images pull --hosts-dir /etc/containerd/certs.d "$image"; done`, images...)
 	return err
+}
+
+func (s *standIn) Logs(ctx context.Context) (map[string][]string, error) {
+	text, err := s.sh(ctx, "", "journalctl --unit containerd --lines 8 --no-pager --output cat")
+	return map[string][]string{"containerd": strings.Split(text, "\n")}, err
 }
 
 func (s *standIn) Reset(context.Context) error {

@@ -53,6 +53,9 @@ func releases(t *testing.T, parts *lab.Parts) string {
 	files := map[string][]byte{
 		parts.FlannelVersion + "/kube-flannel.yml":                     parts.FlannelManifest,
 		parts.MetalLBVersion + "/config/manifests/metallb-native.yaml": parts.MetalLBManifest,
+		"/standard-install.yaml":                                       parts.GatewayManifest,
+		// The stand-ins download none of these, but they are asked for before anything is made.
+		".exe": nil, ".exe.sha256": nil, ".tar.gz": nil, ".tar.gz.sha256sum": nil, ".zip": nil,
 		".tgz":        plugins,
 		".tgz.sha256": fmt.Appendf(nil, "%x  plugins.tgz\n", sha256.Sum256(plugins)),
 	}

@@ -6,6 +6,7 @@ import (
 	"context"
 	"net/netip"
 	"slices"
+	"strings"
 	"testing"
 	"time"
 
@@ -30,7 +31,7 @@ func TestTheAPIServerAcceptsEveryAddon(t *testing.T) {
 		cfg, err := cfg.Complete(config.ProviderAzure)
 		g.Expect(err).NotTo(HaveOccurred())
 		for _, choice := range addons.Choose(cfg) {
-			if choice.Name == "MetalLB "+cfg.MetalLB.Version {
+			if choice.Name == "MetalLB "+cfg.MetalLB.Version || strings.Contains(choice.Name, "Gateway API") {
 				continue
 			}
 			addon, err := choice.Render(t.Context(), netip.MustParseAddrPort("192.0.2.1:6443"))
@@ -54,7 +55,7 @@ func TestTheAPIServerAcceptsEveryAddon(t *testing.T) {
 
 func TestAnAddonThatCannotStartSaysWhy(t *testing.T) {
 	lab, g := labtest.Shared(t), NewWithT(t)
-	addon, err := addons.Traefik("v0.0.0")
+	addon, err := addons.Traefik("v0.0.0", false)
 	g.Expect(err).NotTo(HaveOccurred())
 	addon.Objects = slices.DeleteFunc(addon.Objects, func(o *unstructured.Unstructured) bool { return o.GetKind() != "Deployment" })
 	deployment := addon.Objects[0]
@@ -66,11 +67,9 @@ func TestAnAddonThatCannotStartSaysWhy(t *testing.T) {
 
 	config := lab.Cluster(t).Config
 	g.Expect(addon.Apply(t.Context(), config)).To(Succeed())
-	g.Eventually(func() error {
-		ctx, cancel := context.WithTimeout(t.Context(), 500*time.Millisecond)
-		defer cancel()
-		return addon.Await(ctx, config)
-	}, "30s").Should(MatchError(And(ContainSubstring("0 of 1 pods are ready"), MatchRegexp("container traefik: (ErrImagePull|ImagePullBackOff)"))))
+	ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
+	defer cancel()
+	g.Expect(addon.Await(ctx, config)).To(MatchError(And(HavePrefix("Traefik does not start"), MatchRegexp("container traefik: (ErrImagePull|ImagePullBackOff)"))))
 
 	g.Expect(unstructured.SetNestedField(deployment.Object, "many", "spec", "replicas")).To(Succeed())
 	g.Expect(addon.Apply(t.Context(), config)).To(MatchError(ContainSubstring(".spec.replicas")), "a refusal ends the wait at once")

@@ -80,12 +80,10 @@ func TestFaults(t *testing.T) {
 			run := lab.Run(t, hurry)
 			keepReports(t, f, run)
 			t.Logf("the verdict took %.0f s", run.Report.Run.Seconds)
+			showOnFailure(t, run)
 			checkFailedSpecs(t, f, specs, run)
 			checkFindings(t, f, run)
 			checkBundle(t, lab, run)
-			if t.Failed() {
-				t.Fatal(run.Output)
-			}
 
 			if f.Cured {
 				lab.Shell(t, run.Report.Findings[0].Fix)
@@ -98,6 +96,14 @@ func TestFaults(t *testing.T) {
 			}
 		})
 	}
+}
+
+func showOnFailure(t *testing.T, run labtest.Run) {
+	t.Cleanup(func() {
+		if t.Failed() {
+			t.Log(run.Output)
+		}
+	})
 }
 
 func keepReports(t *testing.T, f fault, run labtest.Run) {
@@ -119,12 +125,12 @@ func checkFailedSpecs(t *testing.T, f fault, specs listedSpecs, run labtest.Run)
 	}
 	for name, spec := range specs {
 		switch key, state := spec.key(), states[name]; {
-		case f.Fails.match(key) && state != result.Failed:
-			t.Errorf("%q is %s, want failed", key, state)
-		case key == f.Sibling && state != result.Passed:
-			t.Errorf("the sibling %q is %s, want passed", key, state)
-		case state == result.Failed && !f.Fails.match(key) && !f.MayFail.match(key):
-			t.Errorf("%q failed too", key)
+		case f.Fails.match(key):
+			g.Expect(state).To(Equal(result.Failed), key)
+		case key == f.Sibling:
+			g.Expect(state).To(Equal(result.Passed), "the sibling %s", key)
+		case !f.MayFail.match(key):
+			g.Expect(state).NotTo(Equal(result.Failed), key)
 		}
 	}
 	for _, spec := range specs.provenBy(f) {

@@ -3,6 +3,7 @@
 package packaging
 
 import (
+	"bytes"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -33,7 +34,8 @@ func TestQualifyRunsBothVersionsOfFlannel(t *testing.T) {
 	if onlySlower := regexp.MustCompile(`Regression: \d+ slower, \d+ unchanged\.`).FindString(output.Stdout); onlySlower != "" {
 		status, comparison = 1, onlySlower
 	}
-	wantAll(t, output, status, comparison, "The verdict was pass, and is pass", "CNI: flannel v0.28.4 -> flannel v0.28.11", "is not qualified", "its Windows nodes are stand-ins")
+	wantAll(t, output, status, comparison, "The verdict was pass, and is pass", "CNI: flannel v0.28.4 -> flannel v0.28.11",
+		"flannel-v0.28.4 is not qualified: its Windows nodes are stand-ins.", "flannel-v0.28.11 is not qualified: its Windows nodes are stand-ins.")
 	t.Log(output.Stdout)
 	for _, version := range []string{"v0.28.4", "v0.28.11"} {
 		cell := filepath.Join(dir, "flannel-"+version)
@@ -47,6 +49,26 @@ func TestQualifyRunsBothVersionsOfFlannel(t *testing.T) {
 	left, _ := filepath.Glob(filepath.Join(lab.Dir, "qualify-*"))
 	g.Expect(left).To(BeNil(), "a lab is left in %s", left)
 	wantAll(t, lab.Try(t, append(command, "--strict")...), 1, "cell 2 of 2, flannel-v0.28.11: keeping the result")
+}
+
+func TestQualifyFailsAVersionThatDoesNotStart(t *testing.T) {
+	g := NewWithT(t)
+	lab, dir := labtest.Private(t), t.TempDir()
+	lab.Must(t, "lab", "up")
+	stock, err := os.ReadFile(filepath.Join(lab.Dir, "hybrid-e2e-lab/programs/share/kube-flannel.yml"))
+	g.Expect(err).NotTo(HaveOccurred())
+	lab.Must(t, "lab", "down")
+	candidate := filepath.Join(t.TempDir(), "kube-flannel.yml")
+	stock = regexp.MustCompile(`flannel:v\S+`).ReplaceAll(stock, []byte("flannel:v0.28.11"))
+	g.Expect(os.WriteFile(candidate, bytes.Replace(stock, []byte("--ip-masq"), []byte("--removed-flag"), 1), 0o600)).To(Succeed())
+
+	output := lab.Try(t, "qualify", "--provider", "lab", "--cni", "flannel", "--versions", "v0.28.4,v0.28.11",
+		"--manifest", "v0.28.11="+candidate, "--focus", "sandbox", "--report-dir", dir)
+	t.Log(output.Stdout)
+	wantAll(t, output, 1, "Regression", "Flannel v0.28.11 does not start", "container kube-flannel exited with status 2")
+	cell := filepath.Join(dir, "flannel-v0.28.11")
+	g.Expect(labtest.ReadReport(t, cell).Findings).NotTo(BeEmpty())
+	in(t, cell, nil, "ls", "junit_01.xml", "bundle.tar.gz")
 }
 
 func TestCompareNamesWhatAFaultBrokeSinceASonobuoyRun(t *testing.T) {

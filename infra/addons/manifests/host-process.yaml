@@ -68,7 +68,7 @@ spec:
           # The script waits and downloads first, so Running alone says nothing.
           readinessProbe:
             httpGet:
-              path: /healthz
+              path: {{.ReadyPath}}
               port: {{.HealthPort}}
             periodSeconds: 5
             timeoutSeconds: 5

@@ -108,6 +108,11 @@ spec:
             - --ping=true
             - --providers.kubernetesingress=true
             - --providers.kubernetesingress.ingressendpoint.publishedservice=traefik/traefik
+            {{- if .Gateway}}
+            - --providers.kubernetesgateway=true
+            - --providers.kubernetesgateway.statusaddress.service.name=traefik
+            - --providers.kubernetesgateway.statusaddress.service.namespace=traefik
+            {{- end}}
             - --global.checknewversion=false
             - --global.sendanonymoususage=false
           ports:

@@ -1,5 +1,11 @@
 # Runs kube-proxy on this node, once the CNI has made its HNS network.
 
+function Test-InSubnet([string]$Address, [string]$Subnet) {
+    $network, $length = $Subnet.Split('/')
+    $first, $second = $Address, $network | ForEach-Object { -join ($_.Split('.') | ForEach-Object { [Convert]::ToString([int]$_, 2).PadLeft(8, '0') }) }
+    $first.Substring(0, $length) -eq $second.Substring(0, $length)
+}
+
 # Takes an address of the node's pod range out of use, by asking the CNI's own allocator for it.
 function Request-Address([string]$Subnet) {
     # The allocator refuses to answer twice, but it keeps a file for each address, which names the holder.
@@ -7,7 +13,10 @@ function Request-Address([string]$Subnet) {
     $leases = "C:\var\lib\cni\networks\$env:KUBE_NETWORK"
     if (Test-Path -LiteralPath $leases) {
         foreach ($lease in Get-ChildItem -LiteralPath $leases) {
-            if ($lease.Name -match '^[\d.]+$' -and (Get-FileText $lease.FullName).StartsWith($holder)) { return $lease.Name }
+            if ($lease.Name -notmatch '^[\d.]+$' -or -not (Get-FileText $lease.FullName).StartsWith($holder)) { continue }
+            if (Test-InSubnet $lease.Name $Subnet) { return $lease.Name }
+            # It is from a time when the node had another range.
+            Remove-Path $lease.FullName
         }
     }
     $request = ConvertTo-Json -Compress -InputObject @{

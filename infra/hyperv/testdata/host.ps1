@@ -34,6 +34,7 @@ function global:Read-FakeDisk([string]$Path) {
     $text
 }
 
+Add-FakeCmdlet Get-ItemProperty { [pscustomobject]@{ UBR = 4294 } }
 Add-FakeProgram whoami.exe { "Mandatory Label $($Fake.Host.Integrity)" }
 Add-FakeCmdlet Get-Service { if ($Name[0] -eq 'vmms' -and $Fake.Host.Vmms) { [pscustomobject]@{ Status = $Fake.Host.Vmms } } else { Write-Error 'Cannot find any service' } }
 Add-FakeCmdlet Get-CimInstance {
@@ -160,12 +161,12 @@ Add-FakeCmdlet Invoke-Command {
 
     $hostAddresses = $Fake.Addresses
     $Guests.Current = $vm
-    $Fake.Addresses = @(@{ IPAddress = '169.254.1.1' })
-    if ($vm.ContainsKey('Lease')) { $Fake.Addresses = @(@{ IPAddress = $vm.Lease }) }
+    $Fake.Addresses = @(@{ IPAddress = '169.254.1.1'; InterfaceIndex = 7 })
+    if ($vm.ContainsKey('Lease')) { $Fake.Addresses = @(@{ IPAddress = $vm.Lease; InterfaceIndex = 7 }) }
     try { $InputObject | & $ScriptBlock } finally { $Fake.Addresses = $hostAddresses }
 }
 Add-FakeProgram ipconfig.exe {
     if (-not $Guests.Dhcp) { throw 'unable to contact your DHCP server' }
     $Guests.Current.Lease = (4, 6, 8, 10).ForEach({ [Convert]::ToInt32($Guests.Current.Mac.Substring($_, 2), 16) }) -join '.'
-    $Fake.Addresses = @(@{ IPAddress = $Guests.Current.Lease })
+    $Fake.Addresses = @(@{ IPAddress = $Guests.Current.Lease; InterfaceIndex = 7 })
 }

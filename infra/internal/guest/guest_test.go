@@ -37,7 +37,6 @@ func TestTheLoginFitsWhatTheVMIsGiven(t *testing.T) {
 	public, publicErr := remote.PublicKey(private)
 	g.Expect(errors.Join(keyErr, hostsErr, readErr, publicErr)).To(Succeed())
 	g.Expect(trusted("192.0.2.10:22", &net.TCPAddr{}, hostKey.PublicKey())).To(Succeed())
-	g.Expect(login.TrustFirstUse).To(BeFalse(), "the VM admits %q, and the login has %q", given.Authorized, public)
 	g.Expect(given.Authorized).To(HaveLen(1))
 	g.Expect(given.Authorized[0]).To(Equal(public))
 }

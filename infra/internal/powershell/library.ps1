@@ -2,10 +2,13 @@
 
 # Runs a program and returns the end of its output. Any exit code but those in $Success is an error.
 function Invoke-Program([string]$Program, [string[]]$Arguments, [int[]]$Success = @(0)) {
+    # Git Bash and its like put their own whoami, tar and curl first on the PATH.
+    $ofWindows = "$env:SystemRoot\System32\$Program"
+    $path = if ($Program -notmatch '[\\/]' -and (Test-Path -LiteralPath $ofWindows)) { Convert-Path -LiteralPath $ofWindows } else { $Program }
     # Under 'Stop', Windows PowerShell turns the first line on standard error into an exception.
     $ErrorActionPreference = 'Continue'
     $global:LASTEXITCODE = -1
-    $output = @(& $Program @Arguments 2>&1 | Select-Object -Last 200 | ForEach-Object { "$_" })
+    $output = @(& $path @Arguments 2>&1 | Select-Object -Last 200 | ForEach-Object { "$_" })
     if ($Success -notcontains $global:LASTEXITCODE) {
         throw "$($output -join "`n")`n$Program $($Arguments -join ' ') exited with code $global:LASTEXITCODE".Trim()
     }
@@ -44,7 +47,9 @@ function Set-FileText([string]$Path, [string]$Text, [string]$Encoding = 'Ascii')
 
 function Get-Sha256([string]$Path) {
     if (-not (Test-Path -LiteralPath $Path)) { return '' }
-    (Get-FileHash -LiteralPath $Path -Algorithm SHA256).Hash.ToLowerInvariant()
+    # Get-FileHash is missing where Windows PowerShell has inherited the module path of PowerShell 7.
+    $file = [IO.File]::Open((Convert-Path -LiteralPath $Path), 'Open', 'Read', 'ReadWrite')
+    try { [BitConverter]::ToString([Security.Cryptography.SHA256]::Create().ComputeHash($file)).Replace('-', '').ToLowerInvariant() } finally { $file.Dispose() }
 }
 
 function Invoke-Curl([string[]]$Arguments) {

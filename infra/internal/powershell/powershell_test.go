@@ -95,3 +95,16 @@ func FuzzReply(f *testing.F) {
 		NewWithT(t).Expect(err == nil && !strings.Contains(output, "[reply ")).To(BeFalse(), "%q passed for a reply", output)
 	})
 }
+
+func TestWindowsOwnProgramsAndHashesNeedNeitherPathNorModule(t *testing.T) {
+	t.Parallel()
+	machine := pwshtest.StartWindows(t)
+	machine.Reset(t)
+	machine.Eval(t, `Write-FakeFile C:\Windows\System32\whoami.exe "#!/bin/sh`+"`n"+`echo of Windows"; chmod +x (ConvertTo-FakePath C:\Windows\System32\whoami.exe)
+		Add-FakeProgram whoami.exe { throw 'whoami: extra operand' }
+		function global:Get-FileHash { throw 'The term is not recognized' }
+		Write-FakeFile C:\image abc`)
+	got := machine.Eval(t, `. ([scriptblock]::Create("$input")); Invoke-Program whoami.exe '/groups'; Get-Sha256 C:\image`, powershell.Library())
+	// The digest is the example of FIPS 180-2.
+	NewWithT(t).Expect(got).To(Equal("of Windows\nba7816bf8f01cfea414140de5dae2223b00361a396177a9cb410ff61f20015ad"))
+}

@@ -1,4 +1,4 @@
-// Package provision is the seam between a platform, which makes machines, and the kind provider, which makes a cluster of them.
+// Package provision is the seam between a platform, which makes machines, and the builder, which makes a cluster of them.
 package provision
 
 import (
@@ -15,6 +15,8 @@ type Problem = infra.Problem
 
 // Platform makes the machines of a cluster and the network between them.
 type Platform interface {
+	// Layout describes the machines before they exist.
+	Layout() Layout
 	// Check lists every missing prerequisite and changes nothing. What the ledger records is no obstacle.
 	Check(ctx context.Context) []Problem
 	// Steps make the machines. Nothing is touched until a step runs.
@@ -47,4 +49,6 @@ type Worker interface {
 	Join(ctx context.Context, join Join) error
 	// Pull fetches images ahead of the tests.
 	Pull(ctx context.Context, images []string) error
+	// Logs returns the last lines that the kubelet and containerd wrote, by program.
+	Logs(ctx context.Context) (map[string][]string, error)
 }

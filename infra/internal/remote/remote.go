@@ -6,8 +6,10 @@ import (
 	"fmt"
 	"io"
 	"strings"
+	"time"
 
 	"al.essio.dev/pkg/shellescape"
+	"k8s.io/apimachinery/pkg/util/wait"
 )
 
 // Machine runs commands.
@@ -39,8 +41,18 @@ func AsRoot(args ...string) Command {
 	return Command{Args: append([]string{"sh", "-c", asRoot, "sh"}, args...), Label: "sudo " + shellescape.QuoteCommand(args)}
 }
 
+// RenewSudo keeps sudo from forgetting a password that the user has given, until ctx ends.
+func RenewSudo(ctx context.Context, interval time.Duration) {
+	// A failure shows in the next command that needs root.
+	wait.UntilWithContext(ctx, func(ctx context.Context) {
+		_, _ = Local{}.Run(ctx, Cmd("sh", "-c", `[ "$(id -u)" = 0 ] || sudo -n -v`))
+	}, interval)
+}
+
 // Script runs the text of a bash script as root. Stdin stays free for data.
 func Script(text string, args ...string) Command {
+	// A clone on Windows may have given an embedded script CRLF, which bash does not take.
+	text = strings.ReplaceAll(text, "\r\n", "\n")
 	command := AsRoot(append([]string{"bash", "-c", text, "script"}, args...)...)
 	command.Label = "sudo bash SCRIPT " + shellescape.QuoteCommand(args)
 	return command

@@ -71,22 +71,22 @@ func TestAnEndedContextEndsTheWait(t *testing.T) {
 func TestHostKeys(t *testing.T) {
 	g := NewWithT(t)
 	server, other := sshtest.Start(t), sshtest.Start(t)
-	run := func(knownHosts string, trust bool) error {
+	run := func(knownHosts string) error {
 		login := server.Login()
 		defer login.Close()
-		login.KnownHostsFile, login.TrustFirstUse = knownHosts, trust
+		login.KnownHostsFile = knownHosts
 		_, err := login.Run(t.Context(), remote.Cmd("true"))
 		return err
 	}
 	fresh, changed := filepath.Join(t.TempDir(), "fresh"), filepath.Join(t.TempDir(), "changed")
-	err := run(fresh, false)
+	err := run(fresh)
 	g.Expect(err).To(MatchError(remote.ErrHostKey))
 	g.Expect(err.Error()).To(ContainSubstring("SHA256:"))
-	g.Expect(errors.Join(run(fresh, true), run(fresh, false))).To(Succeed())
+	g.Expect(errors.Join(remote.Pin(fresh, server.Login().Address, server.HostKey), run(fresh))).To(Succeed())
 	for range 2 {
 		g.Expect(remote.Pin(changed, server.Login().Address, other.HostKey)).To(Succeed())
 	}
-	g.Expect(run(changed, true)).To(MatchError(remote.ErrHostKey))
+	g.Expect(run(changed)).To(MatchError(remote.ErrHostKey))
 	text, _ := os.ReadFile(changed)
 	g.Expect(strings.Count(string(text), "\n")).To(Equal(1), "pinning twice wrote:\n%s", text)
 }

@@ -28,10 +28,8 @@ type SSH struct {
 	User    string
 	// KeyFile is a private key. One with a passphrase is looked up in ssh-agent.
 	KeyFile string
-	// KnownHostsFile must hold the host's key, unless TrustFirstUse is set.
+	// KnownHostsFile must hold the host's key.
 	KnownHostsFile string
-	// TrustFirstUse records the key of a host that the file does not list. A changed key is still refused.
-	TrustFirstUse bool
 	// Windows is true if the server's shell is cmd.exe or PowerShell. The two quote differently, so
 	// arguments are then limited to those that need no quotes, such as -EncodedCommand's.
 	Windows bool
@@ -71,6 +69,12 @@ func (s *SSH) Run(ctx context.Context, command Command) ([]byte, error) {
 	default:
 		return out.stdout.Bytes(), out.failure(s.String(), NoStatus, fmt.Errorf("the connection was lost: %w", err))
 	}
+}
+
+// Connect logs in now, unless it has.
+func (s *SSH) Connect(ctx context.Context) error {
+	_, err := s.connect(ctx)
+	return err
 }
 
 // Close ends the connection. A later Run makes a new one.

@@ -5,6 +5,10 @@ param(
     [bool]$TurnOff
 )
 
+# Probes from outside come from the machine that logs in. sshd gives its address first.
+$caller = "$env:SSH_CLIENT".Split(' ')[0]
+if ($caller -match '^[\d.]+$' -and $Sources -notcontains $caller) { $Sources += $caller }
+
 if (Get-NetFirewallRule -Name $FirewallRule -ErrorAction SilentlyContinue) {
     Set-NetFirewallRule -Name $FirewallRule -RemoteAddress $Sources
 } else {

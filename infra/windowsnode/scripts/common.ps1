@@ -78,12 +78,26 @@ function Remove-NotedRoute {
     Remove-Note route
 }
 
+# Neither kubeadm nor a restart removes these, and the next cluster may give the node another range or another CNI.
+function Remove-ClusterNetwork {
+    $networks = @(Get-HnsNetwork | Where-Object {
+            $_.Name -match '^(Calico|flannel\.\d+$|antrea-hnsnetwork$)' -or ($_.Name -eq 'External' -and $_.Type -eq 'Overlay')
+        })
+    if ($networks) {
+        # kube-proxy's load balancers. Endpoints go with their network.
+        Get-HnsPolicyList | ForEach-Object { $null = $_ | Remove-HnsPolicyList }
+        $networks | ForEach-Object { $null = $_ | Remove-HnsNetwork }
+    }
+    foreach ($state in 'C:\var\lib\cni', 'C:\var\lib\calico', 'C:\var\run\calico', 'C:\run\flannel') { Remove-Path $state }
+}
+
 # Undoes a join, or what there is of one.
 function Undo-Join([string]$CriSocket) {
     if (Get-Note joining) {
         Remove-Note joined
         Stop-ServiceIfAny kubelet
         $null = Invoke-Program kubeadm.exe 'reset', '--force', '--cri-socket', $CriSocket
+        Remove-ClusterNetwork
         Remove-Note joining
     }
 }

@@ -1,6 +1,9 @@
 # A bare Windows Server 2022: features, services, the firewall, and the programs of containerd and Kubernetes.
 Add-FakeSetup {
     $Fake.System = @{ Caption = 'Microsoft Windows Server 2022 Datacenter'; BuildNumber = '20348'; ProductType = 3 }
+    $Fake.Revision = 4294
+    $Fake.Hns = @{ Networks = @(@{ Name = 'nat'; Type = 'nat' }); PolicyLists = @() }
+    $env:SSH_CLIENT = $null
     $Fake.Boots = 1
     # How many more times the machine tells its old boot time. It is -1 if no restart is under way.
     $Fake.AnswersBeforeRestart = -1
@@ -80,6 +83,7 @@ Add-FakeProgram reg.exe {
     else { throw 'The system was unable to find the specified registry key or value.' }
 }
 Add-FakeCmdlet Get-ItemProperty {
+    if ($LiteralPath[0].EndsWith('\Windows NT\CurrentVersion')) { return [pscustomobject]@{ UBR = $Fake.Revision } }
     if ($Fake.Settings.Count -le 2) { throw [Management.Automation.ItemNotFoundException]"Cannot find path '$LiteralPath'" }
     [pscustomobject]$Fake.Settings
 }
@@ -174,4 +178,15 @@ Add-FakeProgram kubeadm.exe {
     if ($config -match 'expire\.\w+') { throw "the token $($Matches[0]) is not valid" }
     $Fake.Cluster = [regex]::Match($config, 'sha256:\w+').Value
     (Get-FakeService kubelet).Status = 'Running'
+}
+
+# Microsoft publishes no reference for these. Calico's node-service.ps1 and AKS's scripts pipe objects to them as we do.
+function global:Get-HnsNetwork { foreach ($network in $Fake.Hns.Networks) { [pscustomobject]$network } }
+function global:Get-HnsPolicyList { foreach ($id in $Fake.Hns.PolicyLists) { [pscustomobject]@{ ID = $id } } }
+function global:Remove-HnsPolicyList { process { $Fake.Hns.PolicyLists = @($Fake.Hns.PolicyLists -ne $_.ID) } }
+function global:Remove-HnsNetwork {
+    process {
+        $name = $_.Name
+        $Fake.Hns.Networks = @($Fake.Hns.Networks | Where-Object { $_.Name -ne $name })
+    }
 }

@@ -23,3 +23,4 @@ images:
 downloads:
   github: $RELEASES
   githubRaw: $RELEASES
+  kubernetes: $RELEASES

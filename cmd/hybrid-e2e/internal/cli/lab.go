@@ -4,9 +4,11 @@ import (
 	"errors"
 	"fmt"
 	"strings"
+	"time"
 
 	"github.com/spf13/cobra"
 
+	"github.com/hybrid-e2e/hybrid-e2e/infra/config"
 	"github.com/hybrid-e2e/hybrid-e2e/infra/lab"
 	"github.com/hybrid-e2e/hybrid-e2e/internal/exit"
 )
@@ -28,6 +30,8 @@ func newLabCommand() *cobra.Command {
 	return cmd
 }
 
+const cniUsage = "flannel (the default), or calico, which takes minutes to compile the first time"
+
 func currentLab(cmd *cobra.Command) *lab.Lab {
 	return lab.New(lab.Options{Progress: cmd.ErrOrStderr()})
 }
@@ -37,19 +41,21 @@ func newLabUpCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:     "up",
 		Short:   "Start the lab, unless it is up",
-		Example: "  hybrid-e2e lab up --linux 1 --windows 3\n  hybrid-e2e lab up --fault calico-strict-affinity",
+		Example: "  hybrid-e2e lab up --linux 1 --windows 3\n  hybrid-e2e lab up --cni calico --fault calico-strict-affinity",
 		Args:    cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			options.Progress = cmd.ErrOrStderr()
+			started := time.Now()
 			_, err := lab.New(options).Up(cmd.Context())
-			return err
+			return reportSetupFailure(cmd, err, config.ProviderLab, "", started)
 		},
 	}
 	flags := cmd.Flags()
 	flags.IntVar(&options.Linux, "linux", options.Linux, "number of Linux nodes")
 	flags.IntVar(&options.Windows, "windows", options.Windows, "number of stand-in Windows nodes")
 	flags.StringSliceVar(&options.Faults, "fault", nil, "inject the fault of this `name`, from 'lab faults' (repeatable)")
-	flags.StringVar(&options.FlannelVersion, "flannel-version", "", "`version` of Flannel: "+strings.Join(lab.FlannelVersions(), ", ")+" (default the newest)")
+	flags.StringVar(&options.CNI, "cni", "", cniUsage)
+	flags.StringVar(&options.CNIVersion, "flannel-version", "", "`version` of Flannel: "+strings.Join(lab.FlannelVersions(), ", ")+" (default the newest)")
 	return cmd
 }
 

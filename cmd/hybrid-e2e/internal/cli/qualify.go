@@ -24,10 +24,10 @@ It goes on after a cell fails, and the same command resumes it after an interrup
 A cell is qualified if every applicable spec passed, on the version that was asked for, with one Windows image across
 the cells. A skip is not a pass. A run with stand-ins or a narrowed focus is never qualified.
 
-Exit status: 0 nothing failed; 1 a failure, a regression or the wrong version, or under --strict a cell that is not
-qualified; 2 bad usage or input; 3 a cell could not be tested; 130 interrupted.`,
+Exit status: 0 nothing failed; 1 a failure, a regression, a CNI that does not start or the wrong version, or under
+--strict a cell that is not qualified; 2 bad usage or input; 3 a cell could not be tested; 130 interrupted.`,
 		Example: `  hybrid-e2e qualify --provider lab --cni flannel --versions v0.28.4,v0.28.11
-  hybrid-e2e qualify --config azure.yaml --cni calico --versions v3.31.0,v3.32.1 --windows-versions 2022,2025 --strict
+  hybrid-e2e qualify --config azure.yaml --cni calico --versions v3.32.0,v3.32.1 --windows-versions 2019,2022 --strict
   hybrid-e2e qualify --config azure.yaml --cni calico --versions v3.32.1,v3.33.0-rc1 \
     --manifest v3.33.0-rc1=tigera-operator.yaml --registry v3.33.0-rc1=registry.example.com/rc`,
 		Args: func(cmd *cobra.Command, args []string) error {
@@ -76,6 +76,12 @@ func qualifyPlan(options qualify.Options) string {
 	fmt.Fprintf(&plan, "The %s provider makes and removes the cluster %s for each of these, with reports in %s:\n", options.Provider, options.ClusterName, options.Dir)
 	for _, cell := range options.Cells {
 		fmt.Fprintln(&plan, " ", cell.Name())
+		for _, warning := range options.Warnings(cell) {
+			fmt.Fprintln(&plan, "    warning:", warning)
+		}
+	}
+	if len(options.Cannot) > 0 {
+		fmt.Fprintf(&plan, "Not applicable on its clusters: %s.\n", strings.Join(options.Cannot, ", "))
 	}
 	return plaintext.Clean(plan.String())
 }

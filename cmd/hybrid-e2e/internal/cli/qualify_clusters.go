@@ -23,6 +23,8 @@ type cellClusters struct {
 	configText     []byte
 	byCell         map[string]infra.Provider
 	labDir         string
+	// untestable is why no cell could pass, if none could.
+	untestable error
 }
 
 func newCellClusters(provider, file, reportDir string, cells []qualify.Cell, progress io.Writer) (*cellClusters, error) {
@@ -48,6 +50,12 @@ func newCellClusters(provider, file, reportDir string, cells []qualify.Cell, pro
 		if c.byCell[cell.Name()], err = providers.New(c.provider, cfg, progress); err != nil {
 			return nil, err
 		}
+		if planner, ok := c.byCell[cell.Name()].(infra.Planner); ok {
+			if err := planner.Plan(io.Discard); err != nil {
+				return nil, err
+			}
+			c.untestable = providers.NeedWindows(cfg)
+		}
 	}
 	if file != "" {
 		if c.configText, err = os.ReadFile(file); err != nil {
@@ -68,6 +76,34 @@ func (c *cellClusters) useOwnLab() error {
 	}
 	c.labDir = filepath.Join(cmp.Or(os.Getenv(lab.DirVariable), filepath.Join(cache, "hybrid-e2e")), c.name)
 	return os.Setenv(lab.DirVariable, c.labDir)
+}
+
+// cannotHave is the same for each cell, since it follows from the provider and the CNI.
+func (c *cellClusters) cannotHave() []string {
+	for _, provider := range c.byCell {
+		if declarer, ok := provider.(infra.Declarer); ok {
+			return declarer.CannotHave()
+		}
+	}
+	return nil
+}
+
+func (c *cellClusters) warnings(cell qualify.Cell) []string {
+	if planner, ok := c.byCell[cell.Name()].(infra.Planner); ok {
+		return planner.Warnings()
+	}
+	return nil
+}
+
+func (c *cellClusters) check(ctx context.Context, cell qualify.Cell) error {
+	planner, ok := c.byCell[cell.Name()].(infra.Planner)
+	if !ok || c.untestable != nil {
+		return c.untestable
+	}
+	if problems := planner.Check(ctx); len(problems) > 0 {
+		return infra.Problems(problems)
+	}
+	return nil
 }
 
 func (c *cellClusters) up(ctx context.Context, cell qualify.Cell) (*qualify.Cluster, error) {

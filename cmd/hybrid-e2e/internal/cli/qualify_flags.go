@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"os"
@@ -72,12 +73,9 @@ func (f *qualifyFlags) options(cmd *cobra.Command, afterDash []string) (options 
 			return options, fmt.Errorf("--not-applicable %q is not a capability: choose from %s", capability, strings.Join(engine.Requirable, ", "))
 		}
 	}
-	process := qualify.Process{Output: cmd.ErrOrStderr()}
-	if process.Flags, err = flagsForRun(cmd, afterDash); err != nil {
+	run, runFlags, err := optionsForRun(cmd, afterDash)
+	if err != nil {
 		return options, err
-	}
-	if process.Program, err = os.Executable(); err != nil {
-		return options, fmt.Errorf("finding this program: %w", err)
 	}
 	dir := reports.DefaultDir(f.dir)
 	clusters, err := newCellClusters(f.provider, f.file, dir, cells, cmd.ErrOrStderr())
@@ -86,9 +84,10 @@ func (f *qualifyFlags) options(cmd *cobra.Command, afterDash []string) (options 
 	}
 	return qualify.Options{
 		Provider: clusters.provider, ClusterName: clusters.name, Cells: cells, Dir: dir,
-		Settings: fmt.Sprintf("%q %q %q", clusters.configText, process.Flags, []string{os.Getenv("GINKGO_FOCUS"), os.Getenv("GINKGO_SKIP")}),
+		Settings: fmt.Sprintf("%q %q %q", clusters.configText, runFlags, []string{os.Getenv("GINKGO_FOCUS"), os.Getenv("GINKGO_SKIP")}),
 		Fresh:    f.fresh, NotApplicable: f.notApplicable, Progress: cmd.ErrOrStderr(),
-		Up: clusters.up, Down: clusters.down, Test: process.Test,
+		Cannot: clusters.cannotHave(), Warnings: clusters.warnings,
+		Check: clusters.check, Up: clusters.up, Down: clusters.down, Test: testWith(run),
 	}, nil
 }
 
@@ -107,9 +106,16 @@ func (f *qualifyFlags) cells() ([]qualify.Cell, error) {
 	return f.matrix.Cells()
 }
 
-// flagsForRun returns the flags for each cell's run, once run's own parser has accepted them.
-func flagsForRun(cmd *cobra.Command, afterDash []string) ([]string, error) {
-	var args []string
+func testWith(options e2e.Options) func(context.Context, *qualify.Cluster, string) error {
+	return func(ctx context.Context, cluster *qualify.Cluster, dir string) error {
+		options.Kubeconfig, options.Context, options.ReportDir = cluster.Kubeconfig, cluster.Context, dir
+		_, err := e2e.Run(ctx, options)
+		return err
+	}
+}
+
+// optionsForRun returns the options of each cell's run, and the flags that they were parsed from.
+func optionsForRun(cmd *cobra.Command, afterDash []string) (options e2e.Options, args []string, err error) {
 	for _, name := range handedToRun {
 		if flag := cmd.Flags().Lookup(name); flag.Changed {
 			args = append(args, "--"+name+"="+flag.Value.String())
@@ -117,21 +123,22 @@ func flagsForRun(cmd *cobra.Command, afterDash []string) ([]string, error) {
 	}
 	args = append(args, afterDash...)
 
-	var options e2e.Options
 	run := &cobra.Command{}
 	runflags.Add(run.Flags(), &options)
 	if err := run.Flags().Parse(append([]string{"--profile=extended"}, args...)); err != nil {
-		return nil, fmt.Errorf("in the flags for run: %w", err)
+		return options, nil, fmt.Errorf("in the flags for run: %w", err)
 	}
 	if extra := run.Flags().Args(); len(extra) > 0 {
-		return nil, fmt.Errorf("%q is not a flag of run", extra[0])
+		return options, nil, fmt.Errorf("%q is not a flag of run", extra[0])
 	}
 	for _, name := range keptFromRun {
 		if run.Flags().Changed(name) {
-			return nil, fmt.Errorf("--%s cannot be handed to run: qualify sets it", name)
+			return options, nil, fmt.Errorf("--%s cannot be handed to run: qualify sets it", name)
 		}
 	}
 	runflags.DefaultFilters(run.Flags(), &options)
-	_, err := suites.All().Select(engine.Filter{Profile: options.Profile, Focus: options.Focus, Skip: options.Skip, Labels: options.LabelFilter})
-	return args, err
+	options.Progress, options.Summary, options.NoJobSummary = cmd.ErrOrStderr(), cmd.ErrOrStderr(), true
+	options.Confirm = func() bool { return true }
+	_, err = suites.All().Select(engine.Filter{Profile: options.Profile, Focus: options.Focus, Skip: options.Skip, Labels: options.LabelFilter})
+	return options, args, err
 }

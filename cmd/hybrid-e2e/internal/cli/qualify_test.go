@@ -20,7 +20,9 @@ func TestQualifyChecksItsInputBeforeMakingAnything(t *testing.T) {
 	wantOutcome(t, 0, "flannel-v0.28.4_kubernetes-v1.36.1\n", with("--provider", "kind", "--kubernetes-versions", "v1.35.0,v1.36.1")...)
 	for want, args := range map[string][]string{
 		"refuses the existing provider": {"--provider", "existing"},
-		"runs only flannel":             {"--cni", "calico", "--provider", "lab"},
+		"runs only flannel and calico":  {"--cni", "antrea", "--provider", "lab"},
+		"the lab has no Flannel":        {"--versions", "v0.27.0"},
+		"reading cni.manifests":         {"--manifest", "v0.28.4=absent.yaml"},
 		"the lab has no setting":        {"--windows-versions", "2025"},
 		"not a release":                 {"--versions", "latest"},
 		"separate versions by commas":   {"v0.28.11"},

@@ -1,7 +1,9 @@
 package cli
 
 import (
+	"errors"
 	"fmt"
+	"time"
 
 	"github.com/spf13/cobra"
 
@@ -10,12 +12,16 @@ import (
 	"github.com/hybrid-e2e/hybrid-e2e/internal/cluster"
 	"github.com/hybrid-e2e/hybrid-e2e/internal/exit"
 	"github.com/hybrid-e2e/hybrid-e2e/internal/plaintext"
+	"github.com/hybrid-e2e/hybrid-e2e/internal/setupfailure"
+	"github.com/hybrid-e2e/hybrid-e2e/reports"
+	"github.com/hybrid-e2e/hybrid-e2e/reports/result"
 )
 
 func newUpCommand() *cobra.Command {
 	var (
-		flags                 provisionFlags
-		dryRun, check, retain bool
+		flags                      provisionFlags
+		dryRun, check, retain, yes bool
+		reportDir                  string
 	)
 	cmd := &cobra.Command{
 		Use:   "up",
@@ -36,8 +42,12 @@ The path of its kubeconfig goes to standard output.`,
 				return err
 			}
 			if !dryRun && !check {
-				return bringUp(cmd, provider, retain)
+				if !providers.Propose(provider, consent(cmd, yes, "Go ahead?"), cmd.ErrOrStderr()) {
+					return exit.Usage(errors.New("nothing was made"))
+				}
+				return bringUp(cmd, provider, cfg.Provider, reportDir, retain)
 			}
+			providers.Propose(provider, nil, cmd.ErrOrStderr())
 			planner, ok := provider.(infra.Planner)
 			if !ok {
 				return exit.Usage(fmt.Errorf("--dry-run and --check are not for the %s provider, which fetches what it needs and makes nothing outside its own folder and namespaces", cfg.Provider))
@@ -55,6 +65,8 @@ The path of its kubeconfig goes to standard output.`,
 	cmd.Flags().BoolVar(&dryRun, "dry-run", false, "print every step and resource, and change nothing")
 	cmd.Flags().BoolVar(&check, "check", false, "list every missing prerequisite, and change nothing")
 	cmd.Flags().BoolVar(&retain, "retain", false, "after a failure, keep what was made for another up to finish")
+	cmd.Flags().StringVar(&reportDir, "report-dir", "", "the `folder` for the reports and the bundle of a failure (default: $ARTIFACTS, or _artifacts)")
+	cmd.Flags().BoolVarP(&yes, "yes", "y", false, "do not ask before making billed machines")
 	return cmd
 }
 
@@ -68,10 +80,32 @@ func listPrerequisites(cmd *cobra.Command, planner infra.Planner) error {
 	return exit.With(exit.BadUsage, nil)
 }
 
-func bringUp(cmd *cobra.Command, provider infra.Provider, retain bool) error {
-	made, err := providers.Up(cmd.Context(), provider, retain, cmd.ErrOrStderr())
+// reportSetupFailure gives the exit status that a run would.
+func reportSetupFailure(cmd *cobra.Command, cause error, provider, dir string, started time.Time) error {
+	failure, ok := errors.AsType[*setupfailure.Error](cause)
+	if !ok {
+		return cause
+	}
+	dir = reports.DefaultDir(dir)
+	report, _, err := failure.Write(dir, provider, started)
+	if err == nil && len(report.Findings) > 0 {
+		err = reports.WriteFindings(cmd.ErrOrStderr(), report.Findings)
+	}
+	if err == nil {
+		fmt.Fprintln(cmd.ErrOrStderr(), "The reports of this failure are in", plaintext.Line(dir))
+	}
+	if report.Verdict == result.VerdictFail {
+		return exit.With(exit.Failure, errors.Join(cause, err))
+	}
+	return errors.Join(cause, err)
+}
+
+func bringUp(cmd *cobra.Command, provider infra.Provider, name, reportDir string, retain bool) error {
+	started := time.Now()
+	made, abandon, err := providers.Up(cmd.Context(), provider, retain, cmd.ErrOrStderr())
 	if err != nil {
-		return err
+		err = reportSetupFailure(cmd, err, name, reportDir, started)
+		return errors.Join(err, abandon(cmd.Context()))
 	}
 	if made.Close != nil {
 		defer func() { _ = made.Close() }()

@@ -72,7 +72,7 @@ function global:Get-FakeAdapter([int]$Index) {
 Add-FakeSetup {
     $Fake.Adapters = @{ 'Ethernet0 2' = 7 }
     $Fake.Addresses = @()
-    $Fake.Routes = @(@{ DestinationPrefix = '0.0.0.0/0'; NextHop = '192.0.2.1'; InterfaceIndex = 7; InterfaceAlias = 'Ethernet0 2' })
+    $Fake.Routes = @(@{ DestinationPrefix = '0.0.0.0/0'; NextHop = '192.0.2.1'; InterfaceIndex = 7; InterfaceAlias = 'Ethernet0 2'; RouteMetric = 0; InterfaceMetric = 25 })
     $Fake.Private = @{}
 }
 

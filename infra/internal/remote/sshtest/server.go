@@ -11,6 +11,7 @@ import (
 	"path/filepath"
 	"strconv"
 	"sync"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -30,6 +31,7 @@ type Server struct {
 	env          []string
 	mutex        sync.Mutex
 	connections  []net.Conn
+	refusals     atomic.Int32
 }
 
 // Start starts a server whose commands get the environment as it is now.
@@ -90,6 +92,10 @@ func (s *Server) serve(connection net.Conn, config *ssh.ServerConfig) {
 	s.mutex.Lock()
 	s.connections = append(s.connections, connection)
 	s.mutex.Unlock()
+	if s.refusals.Add(-1) >= 0 {
+		connection.Close()
+		return
+	}
 	_, channels, requests, err := ssh.NewServerConn(connection, config)
 	if err != nil {
 		return
@@ -151,3 +157,6 @@ func forward(channel ssh.Channel, request []byte) {
 	}()
 	_, _ = io.Copy(channel, connection)
 }
+
+// Refuse drops the next logins, as sshd does beyond its MaxStartups.
+func (s *Server) Refuse(logins int32) { s.refusals.Store(logins) }

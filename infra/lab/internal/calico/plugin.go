@@ -1,4 +1,4 @@
-// Package calico stands in for Calico's CNI plugin on Windows, which cannot run in the lab.
+// Package calico stands in for Calico's CNI plugin on Windows, in a lab that runs Flannel.
 //
 // It reads the objects that the real one depends on, with the same account, and fails with the same words.
 // So the fix that cures the real one cures this one too.

@@ -8,6 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"maps"
 	"os"
 	"slices"
 	"strings"
@@ -30,7 +31,18 @@ type Fault struct {
 	Profile string
 	// needs names the nodes that the lab must have.
 	needs []string
+	// steps are for a lab on Flannel.
 	steps []step
+}
+
+// On returns the fault as a lab of that shape has it. It has no steps if it needs another CNI.
+func (f Fault) On(shape layout.Shape) Fault {
+	if !shape.HasCalico() || slices.Contains(forAnyCNI, f.Name) {
+		return f
+	}
+	onIt := onCalico()[f.Name]
+	f.Summary, f.steps = onIt.Summary, onIt.steps
+	return f
 }
 
 // action changes the lab, or waits for a change.
@@ -54,8 +66,12 @@ func Find(name string) (Fault, error) {
 	return Fault{}, fmt.Errorf("the lab has no fault %q: 'hybrid-e2e lab faults' lists them", name)
 }
 
-// Fits refuses a lab that lacks a node which the fault needs.
+// Fits refuses a lab that lacks the CNI or a node which the fault needs.
 func (f Fault) Fits(shape layout.Shape) error {
+	if len(f.On(shape).steps) == 0 {
+		return fmt.Errorf("the fault %s needs a lab on Flannel; on Calico there are %s",
+			f.Name, strings.Join(append(slices.Sorted(maps.Keys(onCalico())), forAnyCNI...), ", "))
+	}
 	for _, name := range f.needs {
 		if _, ok := shape.Node(name); !ok {
 			return fmt.Errorf("the fault %s needs a lab that has the node %s", f.Name, name)
@@ -75,11 +91,12 @@ func (f Fault) Inject(ctx context.Context, dir layout.Dir) error {
 			return err
 		}
 	}
-	var actions []action
-	for _, s := range f.steps {
-		actions = append(actions, s.do)
-	}
-	return f.perform(ctx, dir, actions)
+	return f.perform(ctx, dir, func(steps []step) (actions []action) {
+		for _, s := range steps {
+			actions = append(actions, s.do)
+		}
+		return actions
+	})
 }
 
 // Heal undoes the faults, the latest first, and returns the names of those that it undid.
@@ -90,12 +107,8 @@ func Heal(ctx context.Context, dir layout.Dir) (healed []string, err error) {
 	}
 	for i, name := range slices.Backward(injected) {
 		fault, err := Find(name)
-		var actions []action
-		for _, s := range slices.Backward(fault.steps) {
-			actions = append(actions, s.undo)
-		}
 		if err == nil {
-			err = fault.perform(ctx, dir, actions)
+			err = fault.perform(ctx, dir, undoing)
 		}
 		if err == nil {
 			err = record(dir, injected[:i])
@@ -108,7 +121,14 @@ func Heal(ctx context.Context, dir layout.Dir) (healed []string, err error) {
 	return healed, nil
 }
 
-func (f Fault) perform(ctx context.Context, dir layout.Dir, actions []action) error {
+func undoing(steps []step) (actions []action) {
+	for _, s := range slices.Backward(steps) {
+		actions = append(actions, s.undo)
+	}
+	return actions
+}
+
+func (f Fault) perform(ctx context.Context, dir layout.Dir, actionsOf func([]step) []action) error {
 	ctx, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()
 	shape, err := dir.Shape()
@@ -119,7 +139,7 @@ func (f Fault) perform(ctx context.Context, dir layout.Dir, actions []action) er
 	if err != nil {
 		return err
 	}
-	return inOrder(actions...)(ctx, &target{Cluster: c, dir: dir, shape: shape, id: fmt.Sprintf("%.4x", sha256.Sum256([]byte(f.Name)))})
+	return inOrder(actionsOf(f.On(shape).steps)...)(ctx, &target{Cluster: c, dir: dir, shape: shape, id: fmt.Sprintf("%.4x", sha256.Sum256([]byte(f.Name)))})
 }
 
 func inOrder(actions ...action) action {

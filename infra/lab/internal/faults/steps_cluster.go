@@ -122,7 +122,7 @@ func node(name string) reference {
 func (r reference) patch(text string) action {
 	return func(ctx context.Context, t *target) error {
 		kind := types.StrategicMergePatchType
-		if r.resource.Group == metalLB.Group {
+		if strings.Contains(r.resource.Group, ".") {
 			kind = types.MergePatchType
 		}
 		patch, err := t.render(ctx, "", text)

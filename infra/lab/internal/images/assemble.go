@@ -33,7 +33,7 @@ type entry struct {
 type tree map[string]entry
 
 // sharedLayers are made from this machine's own programs and libraries.
-type sharedLayers struct{ base, nft v1.Layer }
+type sharedLayers struct{ base, nft, felix v1.Layer }
 
 func newSharedLayers(dir layout.Dir) (layers sharedLayers, err error) {
 	base, nft := tree{"/etc/passwd": {content: []byte("root:x:0:0::/root:/bin/sh\n")}}, tree{}
@@ -135,9 +135,12 @@ func (r recipe) assemble(shared sharedLayers) (v1.Image, error) {
 	if err != nil {
 		return nil, err
 	}
-	layers := []v1.Layer{shared.base, top}
-	if r.nft {
-		layers = []v1.Layer{shared.base, shared.nft, top}
+	layers := []v1.Layer{shared.base}
+	if r.nft || r.felix {
+		layers = append(layers, shared.nft)
+	}
+	if r.felix {
+		layers = append(layers, shared.felix)
 	}
 	image, err := mutate.ConfigFile(mutate.ConfigMediaType(mutate.MediaType(empty.Image, types.OCIManifestSchema1), types.OCIConfigJSON), &v1.ConfigFile{
 		OS:           "linux",
@@ -148,5 +151,5 @@ func (r recipe) assemble(shared sharedLayers) (v1.Image, error) {
 	if err != nil {
 		return nil, err
 	}
-	return mutate.AppendLayers(image, layers...)
+	return mutate.AppendLayers(image, append(layers, top)...)
 }

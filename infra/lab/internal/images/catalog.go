@@ -22,7 +22,7 @@ const (
 	FlannelCNIPlugin = "ghcr.io/flannel-io/flannel-cni-plugin:lab"
 	MetalLBSpeaker   = "quay.io/metallb/speaker:" + programs.MetalLBVersion
 	MetalLBControl   = "quay.io/metallb/controller:" + programs.MetalLBVersion
-	// CalicoWindows has only a shell: Calico itself cannot run in the lab.
+	// CalicoWindows has only a shell, for the faults that imitate Calico on Flannel.
 	CalicoWindows = "docker.io/sigwindowstools/calico-node:v3.26.1-hostprocess"
 )
 
@@ -52,7 +52,8 @@ type recipe struct {
 	user            string
 	// programs maps paths in the image to the lab's programs, and files maps them to their text.
 	programs, files map[string]string
-	nft             bool
+	// nft and felix add those layers of this machine's programs.
+	nft, felix bool
 }
 
 func anyNode(layout.Node) bool          { return true }
@@ -72,7 +73,7 @@ func service(name string, runsOn func(layout.Node) bool, path, program string) r
 	return recipe{name: name, runsOn: runsOn, entrypoint: []string{path}, programs: map[string]string{path: program}}
 }
 
-func catalog(flannelVersion string) []recipe {
+func catalog(shape layout.Shape) []recipe {
 	agnhost := service(Agnhost, linuxNode, "/agnhost", "agnhost")
 	agnhost.cmd = []string{"pause"}
 	// A Linux kubelet ignores runAsUserName, and under runAsNonRoot demands a number.
@@ -84,17 +85,17 @@ func catalog(flannelVersion string) []recipe {
 	kubeProxyWindows := kubeProxy
 	kubeProxyWindows.name, kubeProxyWindows.runsOn = KubeProxyWindows, windowsNode
 
-	flannel := service(Flannel(flannelVersion), linuxNode, "/opt/bin/flanneld", "flanneld")
+	flannel := service(Flannel(shape.FlannelVersion), linuxNode, "/opt/bin/flanneld", "flanneld")
 	flannel.nft, flannel.files = true, map[string]string{"/opt/bin/install-conf": installConf, "/flannel": flannelCNI}
 	flannelWindows := flannel
-	flannelWindows.name, flannelWindows.runsOn = FlannelWindows(flannelVersion), windowsNode
+	flannelWindows.name, flannelWindows.runsOn = FlannelWindows(shape.FlannelVersion), windowsNode
 
 	// This one runs once an agent has been copied among the lab's programs.
 	agent := service("hybrid-e2e.test/agent:lab", anyNode, "/hybrid-e2e-agent", "hybrid-e2e-agent")
 	agent.user = agnhostWindows.user
 
 	recipes := []recipe{
-		agent, agnhost, agnhostWindows, kubeProxy, kubeProxyWindows, flannel, flannelWindows,
+		agent, agnhost, agnhostWindows, kubeProxy, kubeProxyWindows,
 		{name: Pause, runsOn: anyNode, entrypoint: []string{"/bin/sleep", "2147483647"}, user: "65535:65535"},
 		{name: FlannelCNIPlugin, runsOn: linuxNode, files: map[string]string{"/flannel": flannelCNI}},
 		{name: CalicoWindows, runsOn: windowsNode, entrypoint: []string{"/bin/sleep", "2147483647"}},
@@ -102,6 +103,11 @@ func catalog(flannelVersion string) []recipe {
 		service(MetalLBSpeaker, linuxNode, "/speaker", "speaker"),
 		service(MetalLBControl, linuxNode, "/controller", "controller"),
 		service("docker.io/library/traefik:v"+programs.TraefikVersion, linuxNode, "/usr/local/bin/traefik", "traefik"),
+	}
+	if shape.HasCalico() {
+		recipes = append(recipes, calicoImages()...)
+	} else {
+		recipes = append(recipes, flannel, flannelWindows)
 	}
 	for _, release := range layout.Releases {
 		recipes = append(recipes, recipe{

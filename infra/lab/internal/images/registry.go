@@ -38,6 +38,9 @@ type blob struct {
 // NewRegistry assembles all images.
 func NewRegistry(dir layout.Dir, shape layout.Shape) (*Registry, error) {
 	shared, err := newSharedLayers(dir)
+	if err == nil && shape.HasCalico() {
+		shared.felix, err = felixLayer()
+	}
 	if err != nil {
 		return nil, fmt.Errorf("assembling the images' shared layers: %w", err)
 	}
@@ -46,7 +49,7 @@ func NewRegistry(dir layout.Dir, shape layout.Shape) (*Registry, error) {
 
 func newRegistry(shape layout.Shape, shared sharedLayers) (*Registry, error) {
 	r := &Registry{shape: shape, variants: map[string][]variant{}, blobs: map[string]blob{}}
-	for _, recipe := range catalog(shape.FlannelVersion) {
+	for _, recipe := range catalog(shape) {
 		image, err := recipe.assemble(shared)
 		var manifest v1.Hash
 		if err == nil {

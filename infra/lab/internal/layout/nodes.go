@@ -36,9 +36,22 @@ const MaxNodes = 24
 
 // Shape is what may differ between labs.
 type Shape struct {
-	Linux          int    `json:"linux"`
-	Windows        int    `json:"windows"`
-	FlannelVersion string `json:"flannelVersion"`
+	Linux   int `json:"linux"`
+	Windows int `json:"windows"`
+	// One of the versions is set.
+	FlannelVersion string `json:"flannelVersion,omitempty"`
+	CalicoVersion  string `json:"calicoVersion,omitempty"`
+}
+
+// HasCalico tells whether Calico takes the place of Flannel and of kube-router's policy engine.
+func (s Shape) HasCalico() bool { return s.CalicoVersion != "" }
+
+// CNI names the CNI and its version.
+func (s Shape) CNI() string {
+	if s.HasCalico() {
+		return "Calico " + s.CalicoVersion
+	}
+	return "Flannel " + s.FlannelVersion
 }
 
 // Node is one node of a lab.

@@ -58,7 +58,7 @@ func runNode(dir layout.Dir, name string) error {
 		{"setting the host name", func() error { return unix.Sethostname([]byte(name)) }},
 		{"mounting the root", func() error { return mountRoot(dir, root) }},
 		{"making the boot ID", func() error { return bindBootID(root) }},
-		{"writing the files", func() error { return writeNodeFiles(dir, node, root) }},
+		{"writing the files", func() error { return writeNodeFiles(dir, shape, node, root) }},
 		{"making the cgroups", func() error { return enterCgroups(dir, name, root) }},
 		{"entering the root", func() error { return enterRoot(root) }},
 	} {
@@ -113,17 +113,18 @@ func bindRuncLibraries(dir layout.Dir, root string) error {
 	return bind(filepath.Join(dir.Programs(), "lib"), root+filepath.SplitList(paths[0])[0])
 }
 
-func writeNodeFiles(dir layout.Dir, node layout.Node, root string) error {
+func writeNodeFiles(dir layout.Dir, shape layout.Shape, node layout.Node, root string) error {
 	var openFiles unix.Rlimit
 	if err := unix.Getrlimit(unix.RLIMIT_NOFILE, &openFiles); err != nil {
 		return err
 	}
 	values := struct {
+		Shape                                                       layout.Shape
 		Node                                                        layout.Node
 		Labels, MachineID, Pause, Registry, Programs, DNS, Services string
 		OpenFiles                                                   uint64
 	}{
-		Node: node, MachineID: fmt.Sprintf("%.16x", sha256.Sum256([]byte(node.Name))), OpenFiles: openFiles.Max,
+		Shape: shape, Node: node, MachineID: fmt.Sprintf("%.16x", sha256.Sum256([]byte(node.Name))), OpenFiles: openFiles.Max,
 		Pause: images.Pause, Registry: layout.Registry, Programs: layout.ProgramsMount, DNS: layout.DNSServiceIP, Services: layout.ServiceCIDR,
 	}
 	server := layout.APIServer

@@ -9,7 +9,6 @@ import (
 	"os/exec"
 	"path"
 	"path/filepath"
-	"slices"
 	"strings"
 
 	"github.com/hybrid-e2e/hybrid-e2e/infra/lab/internal/layout"
@@ -27,19 +26,42 @@ var (
 	netpolSource string
 )
 
+// Calico has a module of its own, because it builds against an older Kubernetes.
+var (
+	//go:embed module/calico/go.mod.txt
+	calicoMod string
+	//go:embed module/calico/go.sum.txt
+	calicoSum string
+	//go:embed module/calico/ipam.go.txt
+	windowsIPAMSource string
+)
+
+const calicoModule = "github.com/projectcalico/calico"
+
+func mainModuleFiles() map[string]string {
+	return map[string]string{"go.mod": goMod, "go.sum": goSum, "flanneld/main.go": flanneldSource, "netpol/main.go": netpolSource}
+}
+
+func calicoBuild() build {
+	return build{
+		name: "Calico " + CalicoVersion, pins: []string{calicoMod, windowsIPAMSource}, manifest: CalicoManifest,
+		module: map[string]string{
+			"go.mod": calicoMod, "go.sum": calicoSum, "calico-ipam-windows/main.go": windowsIPAMSource,
+			// Calico requires this module, which is not published and which these programs do not import.
+			"empty/go.mod": "module " + calicoModule + "/lib/httpmachinery\n",
+		},
+		packages: []string{calicoModule + "/node/cmd/calico-node", calicoModule + "/cni-plugin/cmd/calico", calicoModule + "/cni-plugin/cmd/install", "./calico-ipam-windows"},
+	}
+}
+
 // FlannelVersions are those whose checksums are pinned.
 var FlannelVersions = []string{"v0.28.4", "v0.28.10", DefaultFlannelVersion}
 
-// CheckFlannelVersion returns the version in its usual spelling, or an error if the lab does not have it.
-func CheckFlannelVersion(version string) (string, error) {
-	if tag := "v" + strings.TrimPrefix(version, "v"); slices.Contains(FlannelVersions, tag) {
-		return tag, nil
-	}
-	return "", fmt.Errorf("the lab has no Flannel %q: choose from %s", version, strings.Join(FlannelVersions, ", "))
-}
-
 type build struct {
 	name string
+	// module has the files of the Go module, and pins those that decide the result. Both default to the main one's.
+	module map[string]string
+	pins   []string
 	// require, if set, replaces a requirement of the module.
 	require  string
 	packages []string
@@ -53,6 +75,7 @@ type Manifest struct{ module, file string }
 // The add-ons' own manifests.
 var (
 	FlannelManifest = Manifest{"github.com/flannel-io/flannel", "Documentation/kube-flannel.yml"}
+	CalicoManifest  = Manifest{calicoModule, "manifests/calico-vxlan.yaml"}
 	MetalLBManifest = Manifest{"go.universe.tf/metallb", "config/manifests/metallb-native.yaml"}
 )
 
@@ -64,17 +87,25 @@ func (m Manifest) Read(dir layout.Dir) ([]byte, error) {
 }
 
 // goFiles maps paths among the lab's programs to files compiled from Go modules.
-func (c Cache) goFiles(ctx context.Context, flannelVersion string) (map[string]string, error) {
+func (c Cache) goFiles(ctx context.Context, shape layout.Shape) (map[string]string, error) {
 	builds := []build{
 		{name: "containerd", packages: []string{"github.com/containerd/containerd/v2/cmd/containerd", "github.com/containerd/containerd/v2/cmd/containerd-shim-runc-v2"}},
 		{name: "MetalLB", packages: []string{"go.universe.tf/metallb/controller", "go.universe.tf/metallb/speaker"}, manifest: MetalLBManifest},
 		{name: "agnhost", packages: []string{"k8s.io/kubernetes/test/images/agnhost"}},
-		{name: "kube-router", packages: []string{"./netpol"}},
-		{name: "Flannel " + flannelVersion, require: FlannelManifest.module + "@" + flannelVersion, packages: []string{"./flanneld"}, manifest: FlannelManifest},
+	}
+	if shape.HasCalico() {
+		builds = append(builds, calicoBuild())
+	} else {
+		builds = append(builds, build{name: "kube-router", packages: []string{"./netpol"}}, build{
+			name: shape.CNI(), require: FlannelManifest.module + "@" + shape.FlannelVersion, packages: []string{"./flanneld"}, manifest: FlannelManifest,
+		})
 	}
 	files := map[string]string{}
 	for i, b := range builds {
-		output := c.versioned("go", goMod, flanneldSource, netpolSource, b.name)
+		if b.module == nil {
+			b.module, b.pins = mainModuleFiles(), []string{goMod, flanneldSource, netpolSource}
+		}
+		output := c.versioned("go", append(b.pins, b.name)...)
 		if !exists(output) {
 			what := fmt.Sprintf("compiling %s (%d of %d, first time only)", b.name, i+1, len(builds))
 			if err := c.compile(ctx, what, b, output); err != nil {
@@ -88,6 +119,11 @@ func (c Cache) goFiles(ctx context.Context, flannelVersion string) (map[string]s
 			files[b.manifest.installedAs()] = filepath.Join(output, path.Base(b.manifest.file))
 		}
 	}
+	if shape.HasCalico() {
+		// The plugin is the IPAM plugin too, under that name. The installer must not hide the system's install.
+		files["bin/calico-ipam"], files["bin/calico-install"] = files["bin/calico"], files["bin/install"]
+		delete(files, "bin/install")
+	}
 	return files, nil
 }
 
@@ -100,11 +136,9 @@ func (c Cache) compile(ctx context.Context, what string, b build, output string)
 		return err
 	}
 	defer os.RemoveAll(module)
-	if err := errors.Join(os.MkdirAll(filepath.Join(module, "flanneld"), 0o755), os.Mkdir(filepath.Join(module, "netpol"), 0o755)); err != nil {
-		return err
-	}
-	for name, text := range map[string]string{"go.mod": goMod, "go.sum": goSum, "flanneld/main.go": flanneldSource, "netpol/main.go": netpolSource} {
-		if err := os.WriteFile(filepath.Join(module, name), []byte(text), 0o644); err != nil {
+	for name, text := range b.module {
+		file := filepath.Join(module, name)
+		if err := errors.Join(os.MkdirAll(filepath.Dir(file), 0o755), os.WriteFile(file, []byte(text), 0o644)); err != nil {
 			return err
 		}
 	}

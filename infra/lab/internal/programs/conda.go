@@ -2,15 +2,14 @@ package programs
 
 import (
 	"context"
-	"crypto/sha256"
 	"fmt"
-	"io"
-	"net/http"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"runtime"
 	"strings"
+
+	"github.com/hybrid-e2e/hybrid-e2e/infra/internal/fetch"
 )
 
 const micromambaRelease = "https://github.com/mamba-org/micromamba-releases/releases/download/2.9.0-0"
@@ -84,16 +83,9 @@ func (c Cache) micromamba(ctx context.Context, release string) (string, error) {
 }
 
 func downloadChecked(ctx context.Context, url, path string) error {
-	digest, err := download(ctx, url+".sha256")
+	program, err := fetch.Verified(ctx, url, 128<<20)
 	if err != nil {
 		return err
-	}
-	program, err := download(ctx, url)
-	if err != nil {
-		return err
-	}
-	if !strings.HasPrefix(string(digest), fmt.Sprintf("%x", sha256.Sum256(program))) {
-		return fmt.Errorf("%s does not match its published SHA-256 digest", url)
 	}
 	if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
 		return err
@@ -102,20 +94,4 @@ func downloadChecked(ctx context.Context, url, path string) error {
 		return err
 	}
 	return os.Rename(path+".part", path)
-}
-
-func download(ctx context.Context, url string) ([]byte, error) {
-	request, err := http.NewRequestWithContext(ctx, http.MethodGet, url, nil)
-	if err != nil {
-		return nil, err
-	}
-	response, err := http.DefaultClient.Do(request)
-	if err != nil {
-		return nil, err
-	}
-	defer response.Body.Close()
-	if response.StatusCode != http.StatusOK {
-		return nil, fmt.Errorf("%s answered %s", url, response.Status)
-	}
-	return io.ReadAll(io.LimitReader(response.Body, 128<<20))
 }

@@ -25,6 +25,8 @@ const (
 	TraefikVersion        = "3.7.1"
 	MetalLBVersion        = "v0.16.2"
 	DefaultFlannelVersion = "v0.28.11"
+	// CalicoVersion is the release whose commit module/calico/go.mod.txt requires.
+	CalicoVersion = "v3.31.0"
 )
 
 // Cache is a folder of programs that labs share.
@@ -35,7 +37,7 @@ type Cache struct {
 }
 
 // Install gets whatever the cache lacks, and puts all programs, the running one too, in the lab's folder.
-func (c Cache) Install(ctx context.Context, dir layout.Dir, flannelVersion string) error {
+func (c Cache) Install(ctx context.Context, dir layout.Dir, shape layout.Shape) error {
 	if err := os.MkdirAll(c.Dir, 0o755); err != nil {
 		return fmt.Errorf("making the cache of programs: %w", err)
 	}
@@ -51,7 +53,7 @@ func (c Cache) Install(ctx context.Context, dir layout.Dir, flannelVersion strin
 	var packaged, compiled, definitions map[string]string
 	group, ctx := errgroup.WithContext(ctx)
 	group.Go(func() (err error) { packaged, err = c.condaFiles(ctx); return err })
-	group.Go(func() (err error) { compiled, err = c.goFiles(ctx, flannelVersion); return err })
+	group.Go(func() (err error) { compiled, err = c.goFiles(ctx, shape); return err })
 	group.Go(func() (err error) { definitions, err = c.gatewayFiles(ctx); return err })
 	if err := group.Wait(); err != nil {
 		return err

@@ -6,6 +6,7 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"os"
+	"path/filepath"
 	"regexp"
 	"strings"
 	"testing"
@@ -59,7 +60,7 @@ func TestMicromambaIsFetchedOnceAndChecked(t *testing.T) {
 	served = "something else"
 	_, err := cache.micromamba(t.Context(), release.URL)
 	g.Expect(err).To(HaveOccurred())
-	g.Expect(err.Error()).To(ContainSubstring("digest"))
+	g.Expect(err.Error()).To(ContainSubstring("checksum"))
 	served = "the program"
 	for range 2 {
 		path, err := cache.micromamba(t.Context(), release.URL)
@@ -67,5 +68,19 @@ func TestMicromambaIsFetchedOnceAndChecked(t *testing.T) {
 		g.Expect(err).NotTo(HaveOccurred())
 		g.Expect(string(content)).To(Equal("the program"))
 		release.Close()
+	}
+}
+
+// actions/setup-go installs exactly the version of a go-version-file, and sets GOTOOLCHAIN=local (src/installer.ts, src/main.ts).
+func TestWorkflowsGetAGoThatCanCompileTheLab(t *testing.T) {
+	g := NewWithT(t)
+	minor := regexp.MustCompile(`(?m)^go (1\.\d+)`).FindStringSubmatch(goMod)[1]
+	workflows, _ := filepath.Glob("../../../../.github/workflows/*.yaml")
+	g.Expect(workflows).NotTo(BeEmpty())
+	for _, path := range workflows {
+		text, err := os.ReadFile(path)
+		g.Expect(err).NotTo(HaveOccurred())
+		newest := regexp.MustCompile(`go-version: "`+minor+`"\n +check-latest: true`).FindAll(text, -1)
+		g.Expect(newest).To(HaveLen(strings.Count(string(text), "actions/setup-go")), path)
 	}
 }

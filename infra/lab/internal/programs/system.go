@@ -7,19 +7,23 @@ import (
 	"os/exec"
 	"path/filepath"
 	"strings"
+
+	"github.com/hybrid-e2e/hybrid-e2e/infra/lab/internal/layout"
 )
 
 // SystemPath is searched after PATH, since a user's PATH often lacks the sbin folders.
 const SystemPath = "/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin"
 
-// systemPackages are the programs that only the system's packages supply. The portmap plugin runs iptables, and kube-router ipset too.
-var systemPackages = []struct{ program, pkg string }{{"nft", "nftables"}, {"busybox", "busybox"}, {"iptables", "iptables"}, {"ipset", "ipset"}}
+// systemPackage is a program that only the system's packages supply.
+type systemPackage struct{ program, pkg string }
 
-var installers = [][]string{
-	{"apt-get", "install", "--yes", "--no-install-recommends"},
-	{"dnf", "install", "--assumeyes"},
-	{"zypper", "--non-interactive", "install"},
-	{"pacman", "--sync", "--needed", "--noconfirm"},
+func systemPackages(shape layout.Shape) []systemPackage {
+	// The portmap plugin runs iptables, and the policy engines ipset too.
+	needed := []systemPackage{{"nft", "nftables"}, {"busybox", "busybox"}, {"iptables", "iptables"}, {"ipset", "ipset"}}
+	if shape.HasCalico() {
+		needed = append(needed, systemPackage{"conntrack", "conntrack"})
+	}
+	return needed
 }
 
 // FindSystem returns the path of one of the system's programs.
@@ -44,9 +48,9 @@ func AsRoot(ctx context.Context, args ...string) (*exec.Cmd, error) {
 }
 
 // InstallSystem installs the system's packages that the lab needs, where they are missing.
-func (c Cache) InstallSystem(ctx context.Context) error {
+func (c Cache) InstallSystem(ctx context.Context, shape layout.Shape) error {
 	var missing []string
-	for _, needed := range systemPackages {
+	for _, needed := range systemPackages(shape) {
 		if _, err := FindSystem(needed.program); err != nil {
 			missing = append(missing, needed.pkg)
 		}
@@ -55,22 +59,17 @@ func (c Cache) InstallSystem(ctx context.Context) error {
 		return nil
 	}
 	names := strings.Join(missing, " and ")
-	for _, installer := range installers {
-		path, err := FindSystem(installer[0])
-		if err != nil {
-			continue
-		}
-		if installer[0] == "apt-get" {
-			// A new machine has no lists. If only some source fails, the install may still work.
-			_ = c.stepAsRoot(ctx, "updating the system's package lists", path, "update")
-		}
-		args := append(append([]string{"env", "DEBIAN_FRONTEND=noninteractive", path}, installer[1:]...), missing...)
-		if err := c.stepAsRoot(ctx, "installing the system's "+names, args...); err != nil {
-			return fmt.Errorf("%w\nInstall %s yourself, and try again", err, names)
-		}
-		return nil
+	apt, err := FindSystem("apt-get")
+	if err != nil {
+		return fmt.Errorf("the lab needs %s: install them with the system's package manager, and try again", names)
 	}
-	return fmt.Errorf("the lab needs %s: install them with the system's package manager, and try again", names)
+	// A new machine has no lists. If only some source fails, the install may still work.
+	_ = c.stepAsRoot(ctx, "updating the system's package lists", apt, "update")
+	install := []string{"env", "DEBIAN_FRONTEND=noninteractive", apt, "install", "--yes", "--no-install-recommends"}
+	if err := c.stepAsRoot(ctx, "installing the system's "+names, append(install, missing...)...); err != nil {
+		return fmt.Errorf("%w\nInstall %s yourself, and try again", err, names)
+	}
+	return nil
 }
 
 func (c Cache) stepAsRoot(ctx context.Context, what string, args ...string) error {

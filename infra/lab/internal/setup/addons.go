@@ -20,17 +20,43 @@ import (
 // ServicesNode runs every add-on that has one pod, so that a fault on another node has the same effect each time.
 const ServicesNode = "linux-1"
 
-// allAddons returns those that make the network, and those that need it.
-func allAddons(dir layout.Dir, shape layout.Shape) (network, services []*addons.Addon, err error) {
-	var all []*addons.Addon
-	for _, build := range []func(layout.Dir, layout.Shape) (*addons.Addon, error){kubeProxy, flannel, policyEngine, gatewayAPI, coreDNS, metalLB, traefik} {
+// maxRestarts ends the wait for a crashing add-on within half a minute. None of the lab's restarts as it starts.
+const maxRestarts = 2
+
+type addonBuilder func(layout.Dir, layout.Shape) (*addons.Addon, error)
+
+func buildAll(dir layout.Dir, shape layout.Shape, builders ...addonBuilder) (all []*addons.Addon, err error) {
+	for _, build := range builders {
 		addon, err := build(dir, shape)
 		if err != nil {
-			return nil, nil, err
+			return nil, err
 		}
 		all = append(all, addon)
 	}
-	return all[:4], all[4:], nil
+	return all, nil
+}
+
+// CNI returns the lab's CNI, from the given manifest or else from the one in its source.
+func CNI(dir layout.Dir, shape layout.Shape, manifest []byte) (addon *addons.Addon, err error) {
+	stock, build := programs.FlannelManifest, flannel
+	if shape.HasCalico() {
+		stock, build = programs.CalicoManifest, calico
+	}
+	isStock := manifest == nil
+	if isStock {
+		if manifest, err = stock.Read(dir); err != nil {
+			return nil, err
+		}
+	}
+	if addon, err = build(manifest, shape); err != nil {
+		return nil, err
+	}
+	if isStock && !shape.HasCalico() {
+		// A release's source may still name the image of the release before.
+		addon.ReplaceImages(map[string]string{images.Flannel("any"): images.Flannel(shape.FlannelVersion)})
+	}
+	addon.Name, addon.MaxRestarts = shape.CNI(), maxRestarts
+	return addon, nil
 }
 
 func kubeProxy(_ layout.Dir, shape layout.Shape) (*addons.Addon, error) {
@@ -47,11 +73,7 @@ func coreDNS(_ layout.Dir, shape layout.Shape) (*addons.Addon, error) {
 	return addon, adapt(addon, func(*corev1.PodSpec) {})
 }
 
-func flannel(dir layout.Dir, shape layout.Shape) (*addons.Addon, error) {
-	manifest, err := programs.FlannelManifest.Read(dir)
-	if err != nil {
-		return nil, err
-	}
+func flannel(manifest []byte, shape layout.Shape) (*addons.Addon, error) {
 	addon, err := addons.Flannel(manifest, addons.FlannelOptions{Pods: netip.MustParsePrefix(layout.PodCIDR), NFTables: true})
 	if err != nil {
 		return nil, err
@@ -61,7 +83,7 @@ func flannel(dir layout.Dir, shape layout.Shape) (*addons.Addon, error) {
 		return nil, err
 	}
 	addon.Objects = append(addon.Objects, windows...)
-	addon.ReplaceImages(map[string]string{images.Flannel("any"): images.Flannel(shape.FlannelVersion), images.FlannelCNIPlugin: images.FlannelCNIPlugin})
+	addon.ReplaceImages(map[string]string{images.FlannelCNIPlugin: images.FlannelCNIPlugin})
 	return addon, adapt(addon, func(pod *corev1.PodSpec) {
 		// Through the Service, Flannel would race with kube-proxy and lose half a minute.
 		pod.Containers[0].Env = append(pod.Containers[0].Env,
@@ -97,13 +119,12 @@ func metalLB(dir layout.Dir, shape layout.Shape) (*addons.Addon, error) {
 }
 
 func traefik(layout.Dir, layout.Shape) (*addons.Addon, error) {
-	addon, err := addons.Traefik("v" + programs.TraefikVersion)
+	addon, err := addons.Traefik("v"+programs.TraefikVersion, true)
 	if err != nil {
 		return nil, err
 	}
 	return addon, adapt(addon, func(pod *corev1.PodSpec) {
-		pod.Containers[0].Args = append(pod.Containers[0].Args, "--providers.providersthrottleduration=100ms")
-		pod.Containers[0].Args = append(pod.Containers[0].Args, gatewayArguments...)
+		pod.Containers[0].Args = append(pod.Containers[0].Args, "--providers.providersthrottleduration=100ms", "--providers.kubernetesgateway.throttleduration=300ms")
 		// It reloads at each change of any Service. With the least share of a busy machine, new routes would come late.
 		pod.Containers[0].Resources.Requests = corev1.ResourceList{corev1.ResourceCPU: resource.MustParse("250m")}
 	})
@@ -111,16 +132,8 @@ func traefik(layout.Dir, layout.Shape) (*addons.Addon, error) {
 
 // adapt fits an add-on's pods to a small, shared machine on which every second counts, and then applies change.
 func adapt(addon *addons.Addon, change func(*corev1.PodSpec)) error {
-	for _, object := range addon.Objects {
-		fields, found, _ := unstructured.NestedMap(object.Object, "spec", "template", "spec")
-		if !found {
-			continue
-		}
-		var pod corev1.PodSpec
-		if err := runtime.DefaultUnstructuredConverter.FromUnstructured(fields, &pod); err != nil {
-			return fmt.Errorf("reading the pod of %s: %w", object.GetName(), err)
-		}
-		if object.GetKind() == "Deployment" {
+	return editPods(addon, func(kind string, pod *corev1.PodSpec) {
+		if kind == "Deployment" {
 			pod.NodeSelector[corev1.LabelHostname] = ServicesNode
 		}
 		pod.TerminationGracePeriodSeconds = ptr.To[int64](1)
@@ -135,7 +148,24 @@ func adapt(addon *addons.Addon, change func(*corev1.PodSpec)) error {
 			}
 			container.Env = append(container.Env, corev1.EnvVar{Name: "GOMAXPROCS", Value: "1"})
 		}
-		change(&pod)
+		change(pod)
+	})
+}
+
+func editPods(addon *addons.Addon, edit func(kind string, pod *corev1.PodSpec)) error {
+	for _, object := range addon.Objects {
+		fields, found, _ := unstructured.NestedMap(object.Object, "spec", "template", "spec")
+		if !found {
+			continue
+		}
+		var pod corev1.PodSpec
+		if err := runtime.DefaultUnstructuredConverter.FromUnstructured(fields, &pod); err != nil {
+			return fmt.Errorf("reading the pod of %s: %w", object.GetName(), err)
+		}
+		if len(pod.Containers) == 0 {
+			return fmt.Errorf("the pod of %s has no container", object.GetName())
+		}
+		edit(object.GetKind(), &pod)
 		fields, err := runtime.DefaultUnstructuredConverter.ToUnstructured(&pod)
 		if err == nil {
 			err = unstructured.SetNestedMap(object.Object, fields, "spec", "template", "spec")

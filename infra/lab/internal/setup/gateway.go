@@ -14,16 +14,8 @@ import (
 	"github.com/hybrid-e2e/hybrid-e2e/internal/cluster"
 )
 
-// gatewayArguments turn on Traefik's Gateway provider.
-var gatewayArguments = []string{
-	"--providers.kubernetesgateway=true",
-	"--providers.kubernetesgateway.throttleduration=300ms",
-	"--providers.kubernetesgateway.statusaddress.service.name=traefik",
-	"--providers.kubernetesgateway.statusaddress.service.namespace=traefik",
-}
-
-// gatewayAPI returns the definitions, and a class of Traefik's.
-func gatewayAPI(dir layout.Dir, shape layout.Shape) (*addons.Addon, error) {
+// gatewayAPI returns the definitions.
+func gatewayAPI(dir layout.Dir, _ layout.Shape) (*addons.Addon, error) {
 	definitions, err := programs.GatewayDefinitions(dir)
 	if err != nil {
 		return nil, fmt.Errorf("reading the Gateway API's definitions: %w", err)
@@ -32,9 +24,7 @@ func gatewayAPI(dir layout.Dir, shape layout.Shape) (*addons.Addon, error) {
 	for i := range definitions {
 		addon.Objects = append(addon.Objects, &definitions[i])
 	}
-	own, err := ownObjects("gateway.yaml", shape)
-	addon.Objects = append(addon.Objects, own...)
-	return addon, err
+	return addon, nil
 }
 
 func awaitGatewayClass(ctx context.Context, c *cluster.Cluster) error {

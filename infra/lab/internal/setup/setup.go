@@ -18,31 +18,42 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"sigs.k8s.io/e2e-framework/klient/decoder"
 
+	"github.com/hybrid-e2e/hybrid-e2e/infra/addons"
 	"github.com/hybrid-e2e/hybrid-e2e/infra/lab/internal/images"
 	"github.com/hybrid-e2e/hybrid-e2e/infra/lab/internal/layout"
 	"github.com/hybrid-e2e/hybrid-e2e/internal/cluster"
 	"github.com/hybrid-e2e/hybrid-e2e/internal/retry"
+	"github.com/hybrid-e2e/hybrid-e2e/internal/setupfailure"
 )
 
 //go:embed manifests
 var manifests embed.FS
 
 // Install returns when every node is ready and every add-on serves.
-func Install(ctx context.Context, c *cluster.Cluster, dir layout.Dir, shape layout.Shape, say func(string, ...any)) error {
-	network, services, err := allAddons(dir, shape)
-	if err != nil {
+func Install(ctx context.Context, c *cluster.Cluster, dir layout.Dir, shape layout.Shape, cni *addons.Addon, say func(string, ...any)) error {
+	early := []addonBuilder{kubeProxy, gatewayAPI}
+	if !shape.HasCalico() {
+		early = append(early, policyEngine)
+	}
+	network, networkErr := buildAll(dir, shape, early...)
+	services, servicesErr := buildAll(dir, shape, coreDNS, metalLB, traefik)
+	if err := errors.Join(networkErr, servicesErr); err != nil {
 		return err
 	}
-	say("starting %d nodes, kube-proxy and Flannel %s", len(shape.Nodes()), shape.FlannelVersion)
+	say("starting %d nodes, kube-proxy and %s", len(shape.Nodes()), cni.Name)
 	group, groupCtx := errgroup.WithContext(ctx)
 	for _, addon := range network {
 		group.Go(func() error { return addon.Apply(groupCtx, c.Config) })
 	}
+	group.Go(func() error { return cniFailure(cni.Apply(groupCtx, c.Config)) })
 	if err := group.Wait(); err != nil {
 		return err
 	}
-	if err := AwaitNodes(ctx, c, shape); err != nil {
-		return err
+	if err := awaitNodes(ctx, c, shape, func(corev1.Node) bool { return true }); err != nil {
+		return &setupfailure.Error{Stage: setupfailure.Nodes, Cause: err}
+	}
+	if err := cni.While(ctx, c.Config, func(ctx context.Context) error { return AwaitNodes(ctx, c, shape) }); err != nil {
+		return cniFailure(err)
 	}
 	// These come second because a pod that finds no network backs off for ten seconds.
 	say("starting CoreDNS, MetalLB and Traefik")
@@ -53,6 +64,7 @@ func Install(ctx context.Context, c *cluster.Cluster, dir layout.Dir, shape layo
 	for _, addon := range network {
 		group.Go(func() error { return addon.Await(groupCtx, c.Config) })
 	}
+	group.Go(func() error { return cniFailure(cni.Await(groupCtx, c.Config)) })
 	if err := group.Wait(); err != nil {
 		return err
 	}
@@ -63,6 +75,13 @@ func Install(ctx context.Context, c *cluster.Cluster, dir layout.Dir, shape layo
 		service, err := c.Client.CoreV1().Services("traefik").Get(ctx, "traefik", metav1.GetOptions{})
 		return err == nil && len(service.Status.LoadBalancer.Ingress) > 0
 	})
+}
+
+func cniFailure(err error) error {
+	if err == nil {
+		return nil
+	}
+	return &setupfailure.Error{Stage: setupfailure.CNI, Cause: err}
 }
 
 // Until polls until done, or until ctx ends.
@@ -81,6 +100,10 @@ func Until(ctx context.Context, what string, done func(context.Context) bool) er
 
 // AwaitNodes waits until every node is ready, has its share of the overlay, and takes pods.
 func AwaitNodes(ctx context.Context, c *cluster.Cluster, shape layout.Shape) error {
+	return awaitNodes(ctx, c, shape, usable)
+}
+
+func awaitNodes(ctx context.Context, c *cluster.Cluster, shape layout.Shape, wanted func(corev1.Node) bool) error {
 	var pending []string
 	err := Until(ctx, "the nodes", func(ctx context.Context) bool {
 		list, err := c.Client.CoreV1().Nodes().List(ctx, metav1.ListOptions{})
@@ -89,7 +112,7 @@ func AwaitNodes(ctx context.Context, c *cluster.Cluster, shape layout.Shape) err
 		}
 		pending = nil
 		for _, node := range shape.Nodes() {
-			if !slices.ContainsFunc(list.Items, func(n corev1.Node) bool { return n.Name == node.Name && usable(n) }) {
+			if !slices.ContainsFunc(list.Items, func(n corev1.Node) bool { return n.Name == node.Name && wanted(n) }) {
 				pending = append(pending, node.Name)
 			}
 		}

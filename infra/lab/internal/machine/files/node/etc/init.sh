@@ -20,5 +20,8 @@ keep containerd --config /etc/containerd/config.toml &
 until [ -S /run/containerd/containerd.sock ]; do sleep 0.1; done
 keep kubelet --config /etc/kubernetes/kubelet.yaml --kubeconfig /etc/kubernetes/kubelet.conf \
 	--node-ip '{{.Node.Address}}' --node-labels '{{.Labels}}' --housekeeping-interval 1m &
-keep netpol -kubeconfig /etc/kubernetes/kubelet.conf -node '{{.Node.Name}}' -services '{{.Services}}' &
+# Calico enforces policies itself.
+if [ -z '{{.Shape.CalicoVersion}}' ]; then
+	keep netpol -kubeconfig /etc/kubernetes/kubelet.conf -node '{{.Node.Name}}' -services '{{.Services}}' &
+fi
 wait

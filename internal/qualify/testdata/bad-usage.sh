@@ -1,2 +1,0 @@
-#!/bin/sh
-exit 2
