@@ -15,6 +15,7 @@ import (
 	"github.com/hybrid-e2e/hybrid-e2e/fixtures"
 	"github.com/hybrid-e2e/hybrid-e2e/infra/config"
 	"github.com/hybrid-e2e/hybrid-e2e/infra/internal/ledger"
+	"github.com/hybrid-e2e/hybrid-e2e/internal/cluster"
 	"github.com/hybrid-e2e/hybrid-e2e/internal/engine"
 	"github.com/hybrid-e2e/hybrid-e2e/internal/exit"
 	"github.com/hybrid-e2e/hybrid-e2e/internal/setupfailure"
@@ -95,7 +96,7 @@ func TestEveryOptionalNeedIsTurnedOnOrDeclared(t *testing.T) {
 		provider := new(cloud).provider(t, func(c *config.Config) { c.CNI.Name, c.MetalLB.Disabled, c.Traefik.Disabled = cni, false, false })
 		hints, absent := provider.newBuild(provider.options.Config, ledger.Preview(provider.dir)).hints(), provider.CannotHave()
 		g.Expect(absent).NotTo(ContainElement(BeElementOf(engine.LacksGateway, engine.LacksHostProcess, engine.LacksEgress)))
-		env := &engine.Env{Set: &fixtures.Set{}, Features: hints.Features, EgressTarget: hints.EgressTarget}
+		env := &engine.Env{Set: &fixtures.Set{Layout: fixtures.NewLayout(nil, cluster.Scope{}, 0)}, Features: hints.Features, EgressTarget: hints.EgressTarget}
 		env.HostNetwork, env.Workloads.HostProcess = hints.HostNetwork, hints.HostProcess
 		for _, spec := range specs {
 			for _, need := range spec.Needs {

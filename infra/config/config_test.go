@@ -124,7 +124,7 @@ func TestMistakesAreNamedWithTheirLine(t *testing.T) {
 		{"azure", "```\n", "c.yaml:2: not valid YAML: remove the Markdown fence"},
 		{"", "provider: AKS\n", `c.yaml:2: provider: "AKS" is not one of`},
 		{"azure", "cni: {name: cilium}\n", `"cilium" is not one of calico, flannel, antrea`},
-		{"lab", "cni: {name: calico}\n", "the lab runs only flannel"},
+		{"lab", "cni: {name: antrea}\n", "the lab runs only flannel"},
 		{"azure", "windows: {version: 2016}\n", "not one of 2019, 2022, 2025"},
 		{"azure", "metallb: {disabled: true}\n", "Traefik needs MetalLB"},
 		{"azure", "images: {replace: {'a/b:1': 'c/d:1'}}\n", "a repository with no tag"},

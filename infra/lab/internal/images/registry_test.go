@@ -19,7 +19,7 @@ func TestEachNodeGetsItsVariant(t *testing.T) {
 	shape := layout.Shape{Linux: 1, Windows: 3, FlannelVersion: "v0.28.4"}
 	base, err := tree{"/bin/sh": {target: "busybox"}}.layer()
 	g.Expect(err).NotTo(HaveOccurred())
-	registry, err := newRegistry(shape, sharedLayers{base, base})
+	registry, err := newRegistry(shape, sharedLayers{base: base, nft: base})
 	g.Expect(err).NotTo(HaveOccurred())
 	// pull returns the image's user, or why there is no image.
 	pull := func(t *testing.T, node, image string) string {
