@@ -31,7 +31,7 @@ func TestClientLibrariesMatchTheMainModule(t *testing.T) {
 	pinned := requirements(goMod)
 	for module, version := range requirements(string(mainModule)) {
 		ours := pinned[module]
-		g.Expect(ours != "" && ours != version && belowClient.MatchString(module)).To(BeFalse(), "go.mod has %s %s, and module/go.mod.txt has %s: see 'Updating the programs' in docs/lab.md", module, version, ours)
+		g.Expect(ours != "" && ours != version && belowClient.MatchString(module)).To(BeFalse(), "go.mod has %s %s, and module/go.mod.txt has %s: see docs/extending.md", module, version, ours)
 	}
 }
 
