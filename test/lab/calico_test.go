@@ -1,6 +1,6 @@
 //go:build lab && full
 
-package lab
+package lab_test
 
 import (
 	"testing"

@@ -34,6 +34,7 @@ func (r *reader) readLogs(ctx context.Context, node string) {
 		// A single segment keeps its final slash.
 		return r.Client.CoreV1().RESTClient().Get().AbsPath("/api/v1/nodes/" + node + "/proxy/logs/" + path)
 	}
+	found := false
 	for _, service := range loggedServices {
 		query := request("").Param("query", service).Param("tailLines", fmt.Sprint(logEvents))
 		if !r.now.IsZero() {
@@ -46,11 +47,15 @@ func (r *reader) readLogs(ctx context.Context, node string) {
 		switch {
 		case err == nil && isLog(text):
 			log := diagnose.Log{Source: fmt.Sprintf("%s log of node %s", service, node), Node: node, Lines: splitLog(text, r.now)}
-			r.update(func(found *diagnose.Snapshot) { found.Logs = append(found.Logs, log) })
+			r.update(func(snapshot *diagnose.Snapshot) { snapshot.Logs = append(snapshot.Logs, log) })
+			found = true
 		case err != nil && !isAbsent(err):
 			r.couldNotRead("service logs of node "+node, err)
 			return
 		}
+	}
+	if !found {
+		r.couldNotRead("service logs of node "+node, errors.New(`its kubelet has none under C:\var\log or in the Application log: EKS, AKS and RKE2 keep them elsewhere`))
 	}
 }
 

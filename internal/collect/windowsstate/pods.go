@@ -69,7 +69,7 @@ func (r *reader) remove(ctx context.Context, namespace string) {
 }
 
 func (r *reader) pod(meta metav1.ObjectMeta, node string, timeout time.Duration) (*corev1.Pod, error) {
-	command, err := command()
+	state, err := container(cmp.Or(r.options.Image, Image))
 	return &corev1.Pod{ObjectMeta: meta, Spec: corev1.PodSpec{
 		NodeName:      node,
 		NodeSelector:  map[string]string{corev1.LabelOSStable: string(corev1.Windows)},
@@ -84,7 +84,7 @@ func (r *reader) pod(meta metav1.ObjectMeta, node string, timeout time.Duration)
 		SecurityContext: &corev1.PodSecurityContext{WindowsOptions: &corev1.WindowsSecurityContextOptions{
 			HostProcess: new(true), RunAsUserName: new(`NT AUTHORITY\SYSTEM`),
 		}},
-		Containers: []corev1.Container{{Name: "state", Image: cmp.Or(r.options.Image, Image), Command: command}},
+		Containers: []corev1.Container{state},
 	}}, err
 }
 

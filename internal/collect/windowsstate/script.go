@@ -10,18 +10,31 @@ import (
 
 	"golang.org/x/text/encoding/unicode"
 
+	corev1 "k8s.io/api/core/v1"
+
 	"github.com/hybrid-e2e/hybrid-e2e/internal/diagnose/hns"
 )
 
 //go:embed state.ps1
 var script string
 
-// command runs the script in the node's own PowerShell. Encoded, it is safe from quoting and from the kubelet's $(NAME).
-func command() ([]string, error) {
-	wide, err := unicode.UTF16(unicode.LittleEndian, unicode.IgnoreBOM).NewEncoder().Bytes([]byte(script))
-	return []string{
-		`C:\Windows\System32\WindowsPowerShell\v1.0\powershell.exe`, "-NoProfile", "-NonInteractive",
-		"-EncodedCommand", base64.StdEncoding.EncodeToString(wide),
+// The script travels in the environment, because hcsshim starts a HostProcess command through cmd.exe, which takes
+// 8,191 characters.
+const (
+	scriptVariable = "STATE_SCRIPT"
+	loader         = "& ([scriptblock]::Create([Text.Encoding]::UTF8.GetString([Convert]::FromBase64String($env:" + scriptVariable + "))))"
+)
+
+// container runs the script in the node's own PowerShell. Encoded, it is safe from quoting and from the kubelet's $(NAME).
+func container(image string) (corev1.Container, error) {
+	wide, err := unicode.UTF16(unicode.LittleEndian, unicode.IgnoreBOM).NewEncoder().Bytes([]byte(loader))
+	return corev1.Container{
+		Name: "state", Image: image,
+		Command: []string{
+			`C:\Windows\System32\WindowsPowerShell\v1.0\powershell.exe`, "-NoProfile", "-NonInteractive",
+			"-EncodedCommand", base64.StdEncoding.EncodeToString(wide),
+		},
+		Env: []corev1.EnvVar{{Name: scriptVariable, Value: base64.StdEncoding.EncodeToString([]byte(script))}},
 	}, err
 }
 

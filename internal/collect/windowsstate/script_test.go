@@ -30,13 +30,16 @@ func runScript(t *testing.T, fault string) (hns.State, string) {
 		g.Expect(os.MkdirAll(filepath.Dir(path), 0o700)).To(Succeed())
 		g.Expect(os.WriteFile(path, []byte(text), 0o600)).To(Succeed())
 	}
-	podCommand, err := command()
-	length := len(strings.Join(podCommand, " "))
+	pod, err := container(Image)
 	g.Expect(err).NotTo(HaveOccurred())
-	g.Expect(length).To(BeNumerically("<=", 30000))
+	podCommand := pod.Command
+	// microsoft/hcsshim, internal/jobcontainers/jobcontainer.go. The limit of cmd.exe holds for a variable too.
+	g.Expect(len("cmd /c " + strings.Join(podCommand, " "))).To(BeNumerically("<=", 8191))
+	g.Expect(len(pod.Env[0].Value)).To(BeNumerically("<=", 8191))
 	pwsh := exec.Command("pwsh", "-NoProfile", "-NonInteractive", "-Command",
 		". ./testdata/node.ps1; Invoke-Expression ([Text.Encoding]::Unicode.GetString([Convert]::FromBase64String($env:ENCODED)))")
-	pwsh.Env = append(os.Environ(), "ProgramFiles="+root, "FAULT="+fault, "ENCODED="+podCommand[len(podCommand)-1], "POWERSHELL_TELEMETRY_OPTOUT=1")
+	pwsh.Env = append(os.Environ(), "ProgramFiles="+root, "FAULT="+fault, scriptVariable+"="+pod.Env[0].Value,
+		"ENCODED="+podCommand[len(podCommand)-1], "POWERSHELL_TELEMETRY_OPTOUT=1")
 	output, err := pwsh.CombinedOutput()
 	state, ok := parse("win-1", string(output))
 	g.Expect(err).NotTo(HaveOccurred(), "%s", output)

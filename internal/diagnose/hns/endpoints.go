@@ -69,7 +69,7 @@ func (p prefixes) contain(text string) bool {
 
 // internalRanges are not routed on the internet. 168.63.129.16 is Azure's own.
 var internalRanges = parsePrefixes("10.0.0.0/8", "172.16.0.0/12", "192.168.0.0/16", "100.64.0.0/10", "169.254.0.0/16",
-	"192.0.2.0/24", "198.18.0.0/15", "198.51.100.0/24", "203.0.113.0/24", "224.0.0.0/3", "168.63.129.16")
+	"192.0.0.0/24", "192.88.99.0/24", "192.0.2.0/24", "198.18.0.0/15", "198.51.100.0/24", "203.0.113.0/24", "224.0.0.0/3", "168.63.129.16")
 
 func isInternal(prefix netip.Prefix) bool {
 	return slices.ContainsFunc(internalRanges, func(r netip.Prefix) bool { return r.Bits() <= prefix.Bits() && r.Overlaps(prefix) })
@@ -97,20 +97,25 @@ func (n *node) checkNATExceptions() {
 func (n *node) checkExceptionList(list string, exceptions, routed prefixes) {
 	var inCluster []string
 	missing := false
-	check := func(address, owner string, confidence result.Confidence, covering prefixes) {
+	// An overlay routes pod traffic before NAT sees it, and under DSR a Service's address is replaced before that.
+	onOverlay := slices.ContainsFunc(n.Networks, func(network Network) bool { return network.carriesPods() && network.is("overlay") })
+	hasDSR := slices.ContainsFunc(n.PolicyLists, func(list PolicyList) bool {
+		return slices.ContainsFunc(list.Policies, func(policy Policy) bool { return policy.IsDSR })
+	})
+	check := func(address, owner string, needed bool, confidence result.Confidence, covering prefixes) {
 		inCluster = append(inCluster, address)
-		if isIPv4(address) && !covering.contain(address) && !missing {
+		if needed && isIPv4(address) && !covering.contain(address) && !missing {
 			missing = true
 			n.report(exceptionMissing, confidence, getEndpoints, "ExceptionList is %s, which leaves out %s of %s", list, address, owner)
 		}
 	}
 	for i := range n.cluster.Pods {
 		if pod := &n.cluster.Pods[i]; needsPodNetwork(pod) && pod.Status.PodIP != pod.Status.HostIP && n.Node != "" {
-			check(pod.Status.PodIP, "pod "+podName(pod), result.Likely, exceptions)
+			check(pod.Status.PodIP, "pod "+podName(pod), !onOverlay, result.Likely, exceptions)
 		}
 	}
 	for _, service := range n.services {
-		check(service.Spec.ClusterIP, "Service "+service.name(), result.Possible, slices.Concat(exceptions, routed))
+		check(service.Spec.ClusterIP, "Service "+service.name(), !hasDSR, result.Possible, slices.Concat(exceptions, routed))
 	}
 	for _, exception := range exceptions {
 		// A cluster may take a public range for itself, but not one so wide.

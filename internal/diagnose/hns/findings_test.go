@@ -95,7 +95,9 @@ func TestEachFaultGivesItsFindingAndNoOther(t *testing.T) {
 			s.Endpoints = append(s.Endpoints, Endpoint{Name: "Calico_ep", IPAddress: "10.244.1.2"})
 		}},
 		{"endpoint lost", "hns-restart-lost-endpoints", func(_ *State, c *Cluster) { c.Pods[0].Status.PodIP = "10.244.1.6" }},
-		{"pods not excepted", "outbound-nat-exception-missing", func(s *State, _ *Cluster) { s.Endpoints[0].Policies[0].ExceptionList[0] = "10.244.1.0/24" }},
+		{"pods not excepted", "outbound-nat-exception-missing", func(s *State, _ *Cluster) {
+			s.Networks[2].Type, s.Endpoints[0].Policies[0].ExceptionList[0] = "L2Bridge", "10.244.1.0/24"
+		}},
 		{"Services not excepted", "outbound-nat-exception-missing", func(s *State, _ *Cluster) { s.Endpoints[0].Policies[0].ExceptionList[1] = "10.0.0.0/16" }},
 		{"Services routed instead", "", func(s *State, _ *Cluster) {
 			s.Endpoints[0].Policies[0].ExceptionList[1] = "10.0.0.0/16"

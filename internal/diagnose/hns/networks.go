@@ -44,7 +44,9 @@ func (n *node) checkNetworks() {
 	}
 	hasPodNetwork := slices.ContainsFunc(n.Networks, Network.carriesPods)
 	usesFlannel := slices.ContainsFunc(n.Networks, Network.isFlannels) || config.Type == "flannel"
-	if usesFlannel && !slices.ContainsFunc(n.Networks, Network.isPlaceholder) {
+	// RKE2 starts Flannel without that network.
+	isRKE2 := strings.Contains(n.object.Status.NodeInfo.KubeletVersion, "+rke2")
+	if usesFlannel && !isRKE2 && !slices.ContainsFunc(n.Networks, Network.isPlaceholder) {
 		spaced := slices.IndexFunc(n.Adapters, func(a Adapter) bool {
 			return a.Status == "Up" && len(a.Addresses) > 0 && strings.Contains(a.Name, " ") && !strings.HasPrefix(a.Name, "vEthernet")
 		})
