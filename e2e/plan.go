@@ -77,6 +77,9 @@ func (r *round) plan(outside outsideHost) []string {
 		lines = append(lines, fmt.Sprintf("%-10s ", label)+fmt.Sprintf(format, args...))
 	}
 	add("Context", "%s (%s, Kubernetes %s)", r.target.Context, r.target.Server(), r.report.Cluster.KubernetesVersion)
+	if platform := env.Capabilities.Platform.Name; platform != "" {
+		add("Platform", "%s; --feature corrects what is assumed of it", platform)
+	}
 	add("Nodes", "%d Linux, %d Windows", len(env.Nodes(result.Linux)), len(env.Nodes(result.Windows)))
 	if r.report.Notice != "" {
 		add("", "%s", r.report.Notice)

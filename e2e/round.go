@@ -182,6 +182,7 @@ func (r *round) survey(ctx, lasting context.Context) error {
 	if r.Ingress.Annotations["kubernetes.io/ingress.class"] == "" {
 		set.Ingress.Class = cmp.Or(set.Ingress.Class, r.env.Capabilities.IngressClass)
 	}
+	set.Ingress = set.Ingress.ForController(r.env.Capabilities.IngressControllers[set.Ingress.Class])
 	if r.isFirst() || r.afterDisruption {
 		r.describeCluster(ctx, nodes)
 	}

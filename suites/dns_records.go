@@ -12,6 +12,7 @@ import (
 
 	"github.com/hybrid-e2e/hybrid-e2e/fixtures"
 	"github.com/hybrid-e2e/hybrid-e2e/internal/agent"
+	"github.com/hybrid-e2e/hybrid-e2e/internal/cluster"
 	. "github.com/hybrid-e2e/hybrid-e2e/internal/engine"
 	"github.com/hybrid-e2e/hybrid-e2e/internal/probe"
 	"github.com/hybrid-e2e/hybrid-e2e/reports/result"
@@ -33,7 +34,8 @@ func recordSpecs() []*Spec {
 func customDNSConfig(d Direction) *Spec {
 	return Spec{
 		Key: KeyOf(result.StageDNS, result.CheckDNSConfig, d), Title: fmt.Sprintf("a custom dnsConfig on %s", d.To), Profile: Extended,
-		Needs: []Need{needDNSAddress}, After: ProbePodsRun(d, NamesResolve(Between(d.To, result.Linux))),
+		Needs: append(OnWindows(d.To, NeedFeature(cluster.FeatureWindowsDNSConfig, AssumePresent)), needDNSAddress),
+		After: ProbePodsRun(d, NamesResolve(Between(d.To, result.Linux))),
 	}.WithPods(WithinOneNode, func(ctx context.Context, s *Steps) {
 		pod, wanted := s.ClientPod(s.Node, s.Role()), s.Capabilities.APIServer
 		pod.Spec.DNSPolicy = corev1.DNSNone

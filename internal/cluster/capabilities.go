@@ -16,12 +16,15 @@ import (
 
 // Capabilities are what a cluster offers beyond pods and Services.
 type Capabilities struct {
+	Platform Platform
 	// APIGroups are the groups that the API server serves.
 	APIGroups []string
 	// LoadBalancer says what shows that a load balancer controller is there, or is empty.
 	LoadBalancer string
 	// IngressClass is the default class, or else the first by name.
 	IngressClass string
+	// IngressControllers has the controller of each class.
+	IngressControllers map[string]string
 	// DNSAddress is the ClusterIP of the cluster's DNS, if it could be read.
 	DNSAddress string
 	DNSDomain  string
@@ -33,7 +36,7 @@ var corefileDomain = regexp.MustCompile(`(?m)^\s*kubernetes\s+([a-z0-9][a-z0-9.-
 
 // Discover reads the capabilities. Those that need more permissions than a run does fall back to defaults.
 func (c *Cluster) Discover(ctx context.Context, nodes []*corev1.Node) (Capabilities, error) {
-	found := Capabilities{DNSDomain: "cluster.local"}
+	found := Capabilities{Platform: PlatformOf(nodes), IngressControllers: map[string]string{}, DNSDomain: "cluster.local"}
 	var groups metav1.APIGroupList
 	err := c.Client.Discovery().RESTClient().Get().AbsPath("/apis").Do(ctx).Into(&groups)
 	if err != nil {
@@ -50,6 +53,7 @@ func (c *Cluster) Discover(ctx context.Context, nodes []*corev1.Node) (Capabilit
 		return found, fmt.Errorf("listing the IngressClasses: %w", err)
 	}
 	for _, class := range classes.Items {
+		found.IngressControllers[class.Name] = class.Spec.Controller
 		if found.IngressClass == "" || class.Annotations[networkingv1.AnnotationIsDefaultIngressClass] == "true" {
 			found.IngressClass = class.Name
 		}

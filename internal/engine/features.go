@@ -6,12 +6,13 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/hybrid-e2e/hybrid-e2e/internal/cluster"
 	"github.com/hybrid-e2e/hybrid-e2e/reports/result"
 )
 
 // The features, as --feature and --require spell them.
 const (
-	FeatureDSR           = "dsr"
+	FeatureDSR           = cluster.FeatureDSR
 	FeatureDualStack     = "dual-stack"
 	FeatureNetworkPolicy = "network-policy"
 	FeatureHostPort      = "host-port"
@@ -28,9 +29,12 @@ type Feature struct {
 
 // KnownFeatures lists what can be declared.
 var KnownFeatures = []Feature{
-	{FeatureDSR, "kube-proxy on Windows runs with --enable-dsr", "absent"},
+	{FeatureDSR, "kube-proxy on Windows runs with --enable-dsr", "absent, unless the platform has it"},
 	{FeatureDualStack, "pods and Services get an address of each family", "present if pods have both"},
 	{FeatureNetworkPolicy, "an engine enforces NetworkPolicy", "present if a known engine runs"},
+	{cluster.FeatureWindowsPolicy, "that engine also enforces it on Windows", "present with Calico or Antrea, or if network-policy is declared"},
+	{cluster.FeatureWindowsDNSConfig, "the CNI gives a Windows pod its dnsConfig", "present, unless the platform lacks it"},
+	{cluster.FeatureWindowsHealthPort, "the firewall of Windows admits a Service's health check port", "present, unless the platform lacks it"},
 	{FeatureHostPort, "the CNI maps host ports", "present on Linux, not tried on Windows"},
 	{FeatureInternalLocal, "kube-proxy honours internalTrafficPolicy Local", "present on Linux, not tried on Windows"},
 	{FeatureAddressReuse, "the IPAM gives out a freed address again within 512 pods, which a run may then start", "present if it does so within 8"},
@@ -66,13 +70,22 @@ func (f Features) Over(defaults map[string]bool) Features {
 	return merged
 }
 
-// NeedFeature follows the declaration. Without one it asks undetected, which returns why the feature seems absent, or "".
+// NeedFeature follows the declaration, or else the platform. Without either it asks undetected,
+// which returns why the feature seems absent, or "".
 func NeedFeature(name string, undetected func(*Env) string) Need {
 	return Need{name, result.SkipLacking, func(env *Env) string {
 		if present, declared := env.Features[name]; declared {
 			return Unless(present, "the feature "+name+" is declared absent")
 		}
-		if reason := undetected(env); reason != "" {
+		platform := env.Capabilities.Platform
+		if slices.Contains(platform.Has, name) {
+			return ""
+		}
+		reason := undetected(env)
+		if lack := platform.Lacks[name]; lack != "" {
+			reason = "the platform is " + platform.Name + ", and " + lack
+		}
+		if reason != "" {
 			return fmt.Sprintf("%s: if the cluster has it, pass --feature %s=true", reason, name)
 		}
 		return ""
@@ -83,3 +96,11 @@ func NeedFeature(name string, undetected func(*Env) string) Need {
 func AssumePresent(*Env) string { return "" }
 
 var NeedDSR = NeedFeature(FeatureDSR, func(*Env) string { return "Windows needs Direct Server Return for this, which the API does not show" })
+
+// OnWindows returns the need if the system is Windows.
+func OnWindows(os result.OS, need Need) []Need {
+	if os != result.Windows {
+		return nil
+	}
+	return []Need{need}
+}

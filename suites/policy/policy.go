@@ -13,17 +13,30 @@ import (
 
 	"github.com/hybrid-e2e/hybrid-e2e/fixtures"
 	"github.com/hybrid-e2e/hybrid-e2e/internal/agent"
+	"github.com/hybrid-e2e/hybrid-e2e/internal/cluster"
 	. "github.com/hybrid-e2e/hybrid-e2e/internal/engine"
 	"github.com/hybrid-e2e/hybrid-e2e/reports/result"
 )
 
-// policyEngines are the API groups that Calico, Antrea, Cilium and OVN-Kubernetes bring.
-var policyEngines = []string{"crd.projectcalico.org", "crd.antrea.io", "cilium.io", "k8s.ovn.org"}
+// The API groups that Calico and Antrea bring, and those of Cilium and OVN-Kubernetes, which enforce on Linux alone.
+var (
+	enginesOfBoth  = []string{"crd.projectcalico.org", "crd.antrea.io"}
+	enginesOfLinux = []string{"cilium.io", "k8s.ovn.org"}
+)
 
-var needPolicyEngine = NeedFeature(FeatureNetworkPolicy, func(env *Env) string {
-	known := slices.ContainsFunc(policyEngines, func(group string) bool { return slices.Contains(env.Capabilities.APIGroups, group) })
-	return Unless(known, "there is no sign of an engine that enforces NetworkPolicy")
-})
+func servesAny(env *Env, groups []string) bool {
+	return slices.ContainsFunc(groups, func(group string) bool { return slices.Contains(env.Capabilities.APIGroups, group) })
+}
+
+// needPolicyEngine is for the system of the pods that the policies select.
+func needPolicyEngine(os result.OS) []Need {
+	anywhere := NeedFeature(FeatureNetworkPolicy, func(env *Env) string {
+		return Unless(servesAny(env, enginesOfBoth) || servesAny(env, enginesOfLinux), "there is no sign of an engine that enforces NetworkPolicy")
+	})
+	return append([]Need{anywhere}, OnWindows(os, NeedFeature(cluster.FeatureWindowsPolicy, func(env *Env) string {
+		return Unless(env.Features[FeatureNetworkPolicy] || servesAny(env, enginesOfBoth), "there is no sign of an engine that enforces NetworkPolicy on Windows")
+	}))...)
+}
 
 // flow is traffic between a guarded pod and a peer, and whether the policy under test admits it.
 type flow struct {
@@ -96,7 +109,7 @@ func (rule policyRule) spec(d Direction, turn *sync.Mutex, prerequisites []Prere
 	}
 	return &Spec{
 		Key: KeyOf(result.StagePolicy, check, d), Title: title, Profile: Extended, Windows: true,
-		Uses: []fixtures.Kind{fixtures.PolicyPods}, Needs: []Need{needPolicyEngine}, After: prerequisites,
+		Uses: []fixtures.Kind{fixtures.PolicyPods}, Needs: needPolicyEngine(os), After: prerequisites,
 		Permissions: []rbacv1.PolicyRule{May(networkingv1.GroupName, "networkpolicies", "create", "delete")},
 		Announce:    "apply NetworkPolicies to pods of its own, with peers in a second namespace of the run",
 		Run: func(ctx context.Context, t *T) {

@@ -11,6 +11,7 @@ import (
 
 	"github.com/hybrid-e2e/hybrid-e2e/fixtures"
 	"github.com/hybrid-e2e/hybrid-e2e/internal/agent"
+	"github.com/hybrid-e2e/hybrid-e2e/internal/cluster"
 	. "github.com/hybrid-e2e/hybrid-e2e/internal/engine"
 	"github.com/hybrid-e2e/hybrid-e2e/reports/result"
 )
@@ -36,7 +37,7 @@ func atNodePort(node *fixtures.Node, service *corev1.Service) agent.Request {
 func externalLocal(d Direction) *Spec {
 	return Spec{
 		Key: KeyOf(result.StageService, result.CheckExternalLocal, d), Title: fmt.Sprint("externalTrafficPolicy Local ", d), Profile: Extended,
-		Needs: append(onWindows(d.To, NeedDSR), NeedOutside), Announce: announceNodePorts,
+		Needs: append(OnWindows(d.To, NeedDSR), NeedOutside), Announce: announceNodePorts,
 		After: append(ServicePathWorks(Between(d.To, d.To)),
 			After(ByTarget, result.StageNodePort, result.CheckFromOutside, d), After(ByRelay, result.StageNodePort, result.CheckFromOutside, d)),
 	}.WithServices(ToOneNode, func(ctx context.Context, s *Steps) {
@@ -74,6 +75,7 @@ func internalLocal(d Direction) *Spec {
 func healthCheckPort(d Direction) *Spec {
 	return Spec{
 		Key: KeyOf(result.StageService, result.CheckHealthCheckPort, d), Title: fmt.Sprintf("the health check port of %s nodes tells which has a backend", d.To), Profile: Extended,
+		Needs:    OnWindows(d.To, NeedFeature(cluster.FeatureWindowsHealthPort, AssumePresent)),
 		Announce: announceNodePorts, After: ProbePodsRun(d, After(ByPair, result.StageNodePort, result.CheckTCP, d)),
 	}.WithServices(ToOneNode, func(ctx context.Context, s *Steps) {
 		service := s.Serve(ctx, fixtures.BackendOn(s.Node), localNodePort, func(spec *corev1.ServiceSpec) {
@@ -110,7 +112,7 @@ func podAddressKept(d Direction) *Spec {
 func outsideAddressKept(d Direction) *Spec {
 	return Spec{
 		Key: KeyOf(result.StageService, result.CheckClientAddress, d), Title: fmt.Sprint("the client's address is kept ", d), Profile: Extended,
-		Needs: append(onWindows(d.To, NeedDSR), NeedOutside), Announce: announceNodePorts,
+		Needs: append(OnWindows(d.To, NeedDSR), NeedOutside), Announce: announceNodePorts,
 		After: ProbePodsRun(d, After(ByTarget, result.StageNodePort, result.CheckFromOutside, d)),
 	}.WithServices(ToOneNode, func(ctx context.Context, s *Steps) {
 		service := s.Serve(ctx, fixtures.BackendOn(s.Node), localNodePort)

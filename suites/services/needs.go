@@ -18,14 +18,6 @@ var needAffinityBuild = Need{Name: LacksServer2022, Kind: result.SkipWindowsLimi
 	return Unless(len(nodes) == 0 || slices.ContainsFunc(nodes, hasAffinity), noAffinity)
 }}
 
-// onWindows returns the need if the system is Windows.
-func onWindows(os result.OS, need Need) []Need {
-	if os != result.Windows {
-		return nil
-	}
-	return []Need{need}
-}
-
 // needOptionalOnWindows is for a feature that Linux has as a rule, and that Windows does not promise.
 func needOptionalOnWindows(os result.OS, feature string) Need {
 	need := NeedFeature(feature, AssumePresent)

@@ -47,7 +47,7 @@ func sessionAffinity(d Direction) *Spec {
 	}
 	return Spec{
 		Key: KeyOf(result.StageService, result.CheckSessionAffinity, d), Title: fmt.Sprint("session affinity keeps to one backend ", d), Profile: Extended,
-		Needs: onWindows(d.From, needAffinityBuild), After: []Prerequisite{EveryBackendWorks(d.From, d.To)},
+		Needs: OnWindows(d.From, needAffinityBuild), After: []Prerequisite{EveryBackendWorks(d.From, d.To)},
 	}.WithServices(plan, func(ctx context.Context, s *Steps) {
 		service := s.Serve(ctx, fixtures.PooledBackends().Of(d.To), func(spec *corev1.ServiceSpec) { spec.SessionAffinity = corev1.ServiceAffinityClientIP })
 		s.Step(ctx, "", func(p *Path) {
