@@ -1,6 +1,7 @@
 package diagnose
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 
@@ -36,6 +37,30 @@ func (v *view) calicoAccess() []authorizationv1.ResourceAttributes {
 	return all
 }
 
+// calicoPluginAccount is the one with which the CNI plugin of either system works, from Calico 3.26 on.
+const calicoPluginAccount = "calico-cni-plugin"
+
+var refusedPlugin = regexp.MustCompile(`forbidden: User "system:serviceaccount:([a-z0-9-]+):` + calicoPluginAccount + `"`)
+
+// calicoPluginAccess returns what the plugin needs, if an event shows that it was refused. No pod names its account.
+func (v *view) calicoPluginAccess() (namespace string, all []authorizationv1.ResourceAttributes) {
+	for i := range v.Events {
+		if match := refusedPlugin.FindStringSubmatch(v.Events[i].Message); match != nil {
+			all = slices.DeleteFunc(v.calicoAccess(), func(access authorizationv1.ResourceAttributes) bool {
+				return access.Group != calicoIPPools.Group || access.Resource == "networksets"
+			})
+			return match[1], append(all,
+				authorizationv1.ResourceAttributes{Group: calicoIPPools.Group, Resource: "ippools", Verb: "list"},
+				authorizationv1.ResourceAttributes{Group: calicoIPPools.Group, Resource: "clusterinformations", Verb: "get"},
+				authorizationv1.ResourceAttributes{Resource: "pods", Verb: "get"},
+				authorizationv1.ResourceAttributes{Resource: "pods", Subresource: "status", Verb: "patch"},
+				authorizationv1.ResourceAttributes{Resource: "nodes", Verb: "get"},
+				authorizationv1.ResourceAttributes{Resource: "namespaces", Verb: "get"})
+		}
+	}
+	return "", nil
+}
+
 func calicoPermissions(d *diagnosis) {
 	var accounts []AccessReview
 	missing := map[objectKey][]policyRule{}
@@ -62,7 +87,11 @@ func calicoPermissions(d *diagnosis) {
 			denied[i] = strings.Join(rule.Verbs, ", ") + " " + rule.Resources[0]
 		}
 		role := account.ServiceAccount + "-missing-verbs"
-		d.reportForWindows("calico-rbac-missing-verbs").on(d.windowsNames()...).
+		report, nodes := d.reportForWindows, d.windowsNames()
+		if account.ServiceAccount == calicoPluginAccount {
+			report, nodes = d.report, nil
+		}
+		report("calico-rbac-missing-verbs").on(nodes...).
 			quote(reviewSource(account), "may not: %s", strings.Join(denied, "; ")).
 			fixWith(
 				comment("The role has a name of its own, so that applying a guide or upgrading Calico does not replace it."),

@@ -86,6 +86,10 @@ func (v *view) neededReviews() []AccessReview {
 			ask(set.Namespace, &set.Spec.Template.Spec, access)
 		}
 	}
+	namespace, ofPlugin := v.calicoPluginAccess()
+	for _, access := range ofPlugin {
+		ask(namespace, &corev1.PodSpec{ServiceAccountName: calicoPluginAccount}, access)
+	}
 	for i := range v.Deployments {
 		deployment := &v.Deployments[i]
 		if !shortOfPods(deployment) {

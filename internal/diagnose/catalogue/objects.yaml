@@ -66,10 +66,10 @@
 
 - id: calico-rbac-missing-verbs
   stage: sandbox
-  sign: An access review denies the service account of `calico-node-windows` something that Calico needs.
+  sign: An access review denies the service account of `calico-node-windows`, or of Calico's CNI plugin, something that Calico needs.
   cause: >-
-    The service account of Calico's Windows pods lacks permissions that Calico needs. This happens when a Windows guide's
-    ClusterRole, also named calico-node, replaces the one that Calico installed.
+    A service account of Calico lacks permissions that it needs. For calico-node, this happens when a Windows guide's
+    ClusterRole of the same name replaces the one that Calico installed.
   fix: Grant the missing verbs in a ClusterRole of another name.
   link: https://github.com/kubernetes-sigs/sig-windows-tools/blob/28a4c4f4e9e0b65d4d1ed1841e11eca5a62bfafe/hostprocess/calico/kube-calico-rbac.yml
 

@@ -7,6 +7,7 @@ import (
 	rbacv1 "k8s.io/api/rbac/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
+	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/hybrid-e2e/hybrid-e2e/infra/lab/internal/calico"
 	"github.com/hybrid-e2e/hybrid-e2e/infra/lab/internal/layout"
@@ -30,7 +31,7 @@ func onCalico() map[string]Fault {
 		},
 		"calico-rbac-missing-verbs": {
 			Summary: "the role of Calico's CNI plugin may not read its IPAM settings, so no pod gets an address",
-			steps:   []step{{do: pluginMayRead("ipamconfigs", false), undo: pluginMayRead("ipamconfigs", true)}},
+			steps:   []step{{do: pluginMayRead("ipamconfigs", false), undo: inOrder(pluginMayRead("ipamconfigs", true), forgetPluginFix)}},
 		},
 		"calico-vxlan-cross-subnet": {
 			Summary: "Calico's pool has vxlanMode CrossSubnet, so Windows pods get nothing from nodes of their subnet",
@@ -87,4 +88,10 @@ func withResource(rule rbacv1.PolicyRule, resource string, present bool) []strin
 		return append(others, resource)
 	}
 	return others
+}
+
+// forgetPluginFix removes what the printed fix granted, or the fault would not take the next time.
+func forgetPluginFix(ctx context.Context, t *target) error {
+	const name = "calico-cni-plugin-missing-verbs"
+	return client.IgnoreNotFound(t.Client.RbacV1().ClusterRoleBindings().Delete(ctx, name, metav1.DeleteOptions{}))
 }

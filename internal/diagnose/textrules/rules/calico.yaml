@@ -50,7 +50,7 @@ rules:
     match:
       - 'is forbidden: User "system:serviceaccount: * :calico-node" cannot'
       - 'is forbidden: User "system:serviceaccount: * :calico-cni-plugin" cannot'
-    cause: Calico's service account lacks a permission. The sig-windows-tools guide names its ClusterRole calico-node, which replaces the operator's fuller one.
+    cause: Calico's service account lacks a permission. If it is calico-node, the ClusterRole of that name in the sig-windows-tools guide may have replaced the operator's fuller one.
     fix: >-
       Grant the verb and the resource that the message names in a ClusterRole of another name, and bind it to that service account.
       The guide's role lacks ipamconfigs, ipamblocks, ipamhandles, blockaffinities, ipreservations, networksets, endpointslices, configmaps and nodes/status.
