@@ -23,6 +23,7 @@ rules:
   - {apiGroups: [""], resources: [pods, services], verbs: [create, get, list, watch]}
   - {apiGroups: [""], resources: [pods/exec], verbs: [create]}
   - {apiGroups: [""], resources: [pods/log], verbs: [get]}
+  - {apiGroups: [""], resources: [resourcequotas], verbs: [list]}
   - {apiGroups: [apps], resources: [daemonsets], verbs: [list]}
   - {apiGroups: [coordination.k8s.io], resources: [leases], verbs: [create, get, patch]}
   - {apiGroups: [networking.k8s.io], resources: [ingresses], verbs: [create, list, watch]}

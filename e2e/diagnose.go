@@ -63,18 +63,20 @@ func (r *round) diagnose(ctx context.Context, specs, controls []result.Spec) []r
 	return specs
 }
 
-// failsTheRun is true of a confirmed error, unless it is only about nodes that were not tested.
+// failsTheRun is true of a confirmed error, unless it is a refusal, or only about nodes that were not tested.
 func (r *round) failsTheRun(finding result.Finding) bool {
-	return finding.Severity == result.SeverityError && finding.Confidence == result.Confirmed &&
+	return finding.ID != diagnose.IDRefused && finding.Severity == result.SeverityError && finding.Confidence == result.Confirmed &&
 		(len(finding.Nodes) == 0 || slices.ContainsFunc(finding.Nodes, func(node string) bool { return r.env.Untested[node] == "" }))
 }
 
 func (r *round) takeSnapshot(ctx context.Context, run *diagnose.Run, failed bool) *diagnose.Snapshot {
-	options := collect.Options{Run: run, PinContext: r.Context != "", SkipLogs: !failed}
+	options := collect.Options{Run: run, NameSuffix: r.env.NameSuffix(), PinContext: r.Context != "", SkipLogs: !failed}
 	if failed && r.WindowsState {
 		options.Extend = func(snapshot *diagnose.Snapshot) {
 			// It fails only on an interrupt, and the snapshot is whole without it.
-			_ = windowsstate.Add(ctx, r.target, snapshot, windowsstate.Options{Image: r.images.HostProcess(), RunID: r.env.RunID, Progress: r.Progress})
+			_ = windowsstate.Add(ctx, r.target, snapshot, windowsstate.Options{
+				Image: r.images.HostProcess(), RunID: r.env.RunID, Progress: r.Progress, NamespaceLabels: r.NamespaceLabels, PatchPod: r.podPatch.Apply,
+			})
 		}
 	}
 	taking, cancel := context.WithTimeout(ctx, r.env.Waits.Diagnosis)

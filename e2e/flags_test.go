@@ -30,6 +30,7 @@ type suiteFlags struct {
 	options      e2e.Options
 	ofRun        *pflag.FlagSet
 	yes, version bool
+	badConfig    error
 	// mustPassRepeatedly is a setting of Ginkgo's for which that has no flag.
 	mustPassRepeatedly int
 }
@@ -47,11 +48,8 @@ func (f *suiteFlags) register() {
 
 	f.ofRun = pflag.NewFlagSet("", pflag.PanicOnError)
 	runflags.Add(f.ofRun, &f.options)
-	f.ofRun.VisitAll(func(ours *pflag.Flag) {
-		// Upstream, --provider is the cloud of an existing cluster.
-		flag.Var(ours.Value, strings.Replace(ours.Name, "provider", "create-cluster", 1), ours.Usage)
-	})
-	flag.BoolVar(&f.yes, "yes", false, runflags.YesUsage)
+	f.ofRun.BoolVar(&f.yes, "yes", false, runflags.YesUsage)
+	f.ofRun.VisitAll(func(ours *pflag.Flag) { flag.Var(ours.Value, suiteName(ours), ours.Usage) })
 	for _, name := range []string{"must-pass-repeatedly", "ginkgo.must-pass-repeatedly"} {
 		if flag.Lookup(name) == nil {
 			flag.IntVar(&f.mustPassRepeatedly, name, 0, "as --repeat")
@@ -70,6 +68,11 @@ func (f *suiteFlags) register() {
 	})
 }
 
+// suiteName renames --provider, which upstream is the cloud of an existing cluster.
+func suiteName(ours *pflag.Flag) string {
+	return strings.Replace(ours.Name, "provider", "create-cluster", 1)
+}
+
 func isGiven(name string) (given bool) {
 	flag.Visit(func(f *flag.Flag) { given = given || f.Name == name })
 	return given
@@ -78,7 +81,8 @@ func isGiven(name string) (given bool) {
 func isTrue(name string) bool { return flag.Lookup(name).Value.String() == "true" }
 
 func (f *suiteFlags) namesCluster() bool {
-	return slices.ContainsFunc([]string{"kubeconfig", "context", "provider", "create-cluster"}, isGiven)
+	return slices.ContainsFunc([]string{"kubeconfig", "context", "provider", "create-cluster"}, isGiven) ||
+		slices.ContainsFunc([]string{"kubeconfig", "context", "provider"}, f.ofRun.Changed)
 }
 
 func (f *suiteFlags) lists() bool {
@@ -87,6 +91,8 @@ func (f *suiteFlags) lists() bool {
 
 func (f *suiteFlags) check(ginkgoDryRun bool) error {
 	switch {
+	case f.badConfig != nil:
+		return f.badConfig
 	case flag.NArg() > 0:
 		return fmt.Errorf("%q is not a flag: write a switch's value as --strict=false", flag.Arg(0))
 	case f.options.Repeat < 1:
@@ -98,9 +104,11 @@ func (f *suiteFlags) check(ginkgoDryRun bool) error {
 }
 
 func (f *suiteFlags) runOptions() e2e.Options {
-	for _, name := range []string{"focus", "skip"} {
-		f.ofRun.Lookup(name).Changed = isGiven(name) || isGiven("ginkgo."+name)
-	}
+	f.ofRun.VisitAll(func(ours *pflag.Flag) {
+		isFilter := slices.Contains([]string{"focus", "skip"}, ours.Name)
+		ours.Changed = isGiven(suiteName(ours)) || isFilter && isGiven("ginkgo."+ours.Name)
+	})
+	f.badConfig = runflags.ApplyConfig(f.ofRun, &f.options)
 	runflags.DefaultFilters(f.ofRun, &f.options)
 	if framework.TestContext.Provider == "lab" {
 		f.options.Provider = "lab"

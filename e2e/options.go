@@ -29,7 +29,7 @@ import (
 type Options struct {
 	// Provider is existing (the default), lab, kind, hyperv or azure.
 	Provider string
-	// Config is the provider's configuration file.
+	// Config is the provider's configuration file. Its section `run` is for the commands, which turn it into these fields.
 	Config string
 	// Retain keeps a cluster that the run made.
 	Retain bool
@@ -57,11 +57,18 @@ type Options struct {
 	Tolerate     []string
 	MaxNodes     int
 
+	// Namespace is one that exists, in which the run works and which it leaves in place. Without it the run makes its own,
+	// with NamespaceLabels.
+	Namespace       string
+	NamespaceLabels map[string]string
+	// PodPatch is a file with a strategic merge patch of a Pod, for every pod.
+	PodPatch string
+
 	// Outside is local, none, ssh://HOST or exec:COMMAND. If empty, the provider chooses.
 	Outside string
 	// HostNetwork allows pods in the network of Linux nodes, and WindowsState a HostProcess pod on Windows nodes after a failure.
 	HostNetwork, WindowsState bool
-	// DNSDomain is the cluster's domain, if it cannot be read from CoreDNS.
+	// DNSDomain is the cluster's domain, in place of the one that its pods search.
 	DNSDomain string
 	// Features declares features, such as dsr, present or absent. It outranks the provider and what the run detects.
 	Features map[string]bool
@@ -160,10 +167,11 @@ func (i Images) resolve() (fixtures.Images, error) {
 
 // checked is what follows from valid options.
 type checked struct {
-	specs   []*engine.Spec
-	images  fixtures.Images
-	scope   cluster.Scope
-	outside outsideHost
+	specs    []*engine.Spec
+	images   fixtures.Images
+	scope    cluster.Scope
+	outside  outsideHost
+	podPatch fixtures.PodPatch
 }
 
 func (o *Options) filter() engine.Filter {
@@ -194,6 +202,12 @@ func (o *Options) check() (checked, error) {
 	}
 	c.specs = o.withOptIns(suites.All(), c.specs)
 	if err := errors.Join(o.Gateway.check(), o.Workloads.check(), o.Disruption.check()); err != nil {
+		return c, err
+	}
+	if err := o.checkNamespaceOptions(); err != nil {
+		return c, err
+	}
+	if c.podPatch, err = fixtures.ReadPodPatch(o.PodPatch); err != nil {
 		return c, err
 	}
 	if c.images, err = o.Images.resolve(); err != nil {

@@ -5,9 +5,8 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"strings"
 
-	rbacv1 "k8s.io/api/rbac/v1"
+	"github.com/hybrid-e2e/hybrid-e2e/internal/cluster"
 
 	"github.com/hybrid-e2e/hybrid-e2e/fixtures"
 	"github.com/hybrid-e2e/hybrid-e2e/infra"
@@ -20,11 +19,8 @@ import (
 	"github.com/hybrid-e2e/hybrid-e2e/suites/disruption"
 )
 
-// propose prints what the run is about to do, checks that it may, and asks.
+// propose prints what the run is about to do, and asks.
 func (r *round) propose(ctx context.Context, outside outsideHost) error {
-	if err := r.checkPermissions(ctx, r.permissions(engine.Runnable(r.env, r.specs))); err != nil {
-		return err
-	}
 	if err := disruption.FindAgentPods(ctx, r.env, r.specs); err != nil {
 		return err
 	}
@@ -47,29 +43,6 @@ func (r *round) propose(ctx context.Context, outside outsideHost) error {
 	}
 }
 
-func (r *round) permissions(specs []*engine.Spec) []rbacv1.PolicyRule {
-	var kinds []fixtures.Kind
-	var rules []rbacv1.PolicyRule
-	for _, spec := range specs {
-		kinds, rules = append(kinds, spec.Uses...), append(rules, spec.Permissions...)
-	}
-	return append(r.env.Permissions(kinds), rules...)
-}
-
-func (r *round) checkPermissions(ctx context.Context, rules []rbacv1.PolicyRule) error {
-	var denied []string
-	err := r.env.APIRetry().Do(ctx, func(ctx context.Context) (err error) {
-		denied, err = r.target.Denied(ctx, r.env.Namespace(), rules)
-		return err
-	})
-	if err != nil || len(denied) == 0 {
-		return err
-	}
-	slices.Sort(denied)
-	return fmt.Errorf("context %q lacks these permissions, so nothing was created: %s. The roles in deploy/rbac.yaml and, beyond the core profile, rbac-extended.yaml grant them; `hybrid-e2e doctor` needs only to read",
-		r.target.Context, strings.Join(slices.Compact(denied), ", "))
-}
-
 func (r *round) plan(outside outsideHost) []string {
 	env, kinds := r.env, engine.Fixtures(r.env, r.specs)
 	var lines []string
@@ -77,7 +50,7 @@ func (r *round) plan(outside outsideHost) []string {
 		lines = append(lines, fmt.Sprintf("%-10s ", label)+fmt.Sprintf(format, args...))
 	}
 	add("Context", "%s (%s, Kubernetes %s)", r.target.Context, r.target.Server(), r.report.Cluster.KubernetesVersion)
-	if platform := env.Capabilities.Platform.Name; platform != "" {
+	if platform := env.Platform.Name; platform != "" {
 		add("Platform", "%s; --feature corrects what is assumed of it", platform)
 	}
 	add("Nodes", "%d Linux, %d Windows", len(env.Nodes(result.Linux)), len(env.Nodes(result.Windows)))
@@ -91,7 +64,13 @@ func (r *round) plan(outside outsideHost) []string {
 	for _, name := range slices.Sorted(maps.Keys(env.Untested))[:min(len(env.Untested), shown)] {
 		add("Untested", "%s: %s", name, env.Untested[name])
 	}
-	add("Specs", "%d, in the new namespace %s", len(r.specs), env.Namespace())
+	again := "in a new namespace"
+	if r.Namespace == "" {
+		add("Specs", "%d, in the new namespace %s", len(r.specs), env.Namespace())
+	} else {
+		again = "on new pods"
+		add("Specs", "%d, in the namespace %s, with objects labelled %s=%s", len(r.specs), r.Namespace, cluster.RunLabel, env.RunID)
+	}
 	var builds []int
 	if slices.Contains(kinds, fixtures.IISPods) {
 		for _, node := range env.Ready(result.Windows) {
@@ -116,16 +95,19 @@ func (r *round) plan(outside outsideHost) []string {
 		if spec.Particulars != nil {
 			text += ": " + spec.Particulars(env)
 		}
+		if spec.NeedsDSR != "" && spec.Serial && !env.Features[engine.FeatureDSR] {
+			text += ", if Windows is seen to use DSR"
+		}
 		if text != "" && !slices.Contains(announced, text) {
 			announced = append(announced, text)
 			add("Will", "%s", text)
 		}
 	}
 	if slices.ContainsFunc(engine.Runnable(env, r.specs), isDisruption) {
-		add("Will", "then run the other specs again, in a new namespace")
+		add("Will", "then run the other specs again, %s", again)
 	}
 	if r.WindowsState {
-		add("Will", "after a failure, run a HostProcess pod on the Windows nodes to read their state")
+		add("Will", "after a failure, run a HostProcess pod on the Windows nodes to read their state, in a privileged namespace of its own")
 	}
 	if env.NoOutside != "" {
 		add("Outside", "%s", env.NoOutside)

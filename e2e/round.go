@@ -92,7 +92,7 @@ func (r *round) runSpecs(ctx, specsCtx context.Context) ([]result.Spec, error) {
 	}
 	stopEarly()
 	r.env.Gateway, r.env.Workloads = fixtures.GatewaySettings(r.Gateway), engine.Workloads(r.Workloads)
-	r.env.Workloads.HostProcess = r.Workloads.HostProcess || r.hints.HostProcess
+	r.env.Workloads.HostProcess = r.Workloads.HostProcess || r.hints.HostProcess && r.Namespace == ""
 	if err := r.allowDisruption(); err != nil {
 		return nil, err
 	}
@@ -113,12 +113,16 @@ func (r *round) runSpecs(ctx, specsCtx context.Context) ([]result.Spec, error) {
 	}
 	r.remove = onceWith(func(ctx context.Context) error {
 		stop()
-		r.progress.Note("removing the namespace " + r.env.Namespace())
+		if r.Namespace == "" {
+			r.progress.Note("removing the namespace " + r.env.Namespace())
+		} else {
+			r.progress.Note("removing the run's objects from the namespace " + r.Namespace)
+		}
 		detach(ctx)
 		return r.env.Close(ctx)
 	})
 	r.undo = append(r.undo, r.remove)
-	if err := r.env.Open(specsCtx); err != nil {
+	if err := r.open(specsCtx); err != nil {
 		return nil, err
 	}
 	go r.env.KeepOpen(lasting)
@@ -158,11 +162,16 @@ func (r *round) survey(ctx, lasting context.Context) error {
 		if err := r.checkVersion(ctx); err != nil {
 			return err
 		}
-		if err := r.checkPermissions(ctx, r.permissions(engine.Unconditional(r.specs))); err != nil {
+		if err := r.checkSharedNamespace(ctx); err != nil {
+			return err
+		}
+		if err := r.checkPermissions(ctx); err != nil {
 			return err
 		}
 	}
-	if set.Watch, err = watch.Start(lasting, r.target.Config, set.Namespace(), set.APIRetry()); err != nil {
+	r.env.Denied, r.env.DNSDomain = r.denied, strings.Trim(r.DNSDomain, ".")
+	scope := watch.Scope{Namespace: set.Namespace(), NameSuffix: set.NameSuffix(), NoIngresses: r.denied.Among(fixtures.IngressPermissions) != ""}
+	if set.Watch, err = watch.Start(lasting, r.target.Config, scope, set.APIRetry()); err != nil {
 		return err
 	}
 	set.Watch.Await(ctx, watch.Anything, limits.NodeReady, func() bool {
@@ -173,12 +182,12 @@ func (r *round) survey(ctx, lasting context.Context) error {
 		return err
 	}
 	set.AgentInstaller.Stall = set.Waits.Delivery
-	set.Layout = fixtures.NewLayout(nodes, r.scope, r.MaxNodes)
+	set.Layout, set.Platform = fixtures.NewLayout(nodes, r.scope, r.MaxNodes), cluster.PlatformOf(nodes)
+	set.AddNameSuffix(set.NameSuffix())
 	err = set.APIRetry().Do(ctx, func(ctx context.Context) (err error) {
 		r.env.Capabilities, err = r.target.Discover(ctx, nodes)
 		return err
 	})
-	r.env.Capabilities.DNSDomain = cmp.Or(strings.Trim(r.DNSDomain, "."), r.env.Capabilities.DNSDomain)
 	if r.Ingress.Annotations["kubernetes.io/ingress.class"] == "" {
 		set.Ingress.Class = cmp.Or(set.Ingress.Class, r.env.Capabilities.IngressClass)
 	}
@@ -206,7 +215,9 @@ func (r *round) manifests() fixtures.Manifests {
 	}
 	return fixtures.Manifests{
 		RunID: id, Images: r.images, PullSecrets: r.Images.PullSecrets,
-		HostNetwork:  r.HostNetwork || r.hints.HostNetwork,
+		SharedNamespace: r.Namespace, NamespaceLabels: r.NamespaceLabels, PodPatch: r.podPatch,
+		// A provider can promise privileges only for a namespace that the run makes.
+		HostNetwork:  r.HostNetwork || r.hints.HostNetwork && r.Namespace == "",
 		NodePorts:    slices.ContainsFunc(r.specs, func(spec *engine.Spec) bool { return spec.Stage == result.StageNodePort }),
 		LoadBalancer: fixtures.LoadBalancerSettings(r.LoadBalancer), Ingress: fixtures.IngressSettings(r.Ingress),
 	}

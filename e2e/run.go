@@ -10,6 +10,8 @@ import (
 	"slices"
 	"time"
 
+	"github.com/hybrid-e2e/hybrid-e2e/internal/cluster"
+
 	"github.com/hybrid-e2e/hybrid-e2e/fixtures"
 	"github.com/hybrid-e2e/hybrid-e2e/infra"
 	"github.com/hybrid-e2e/hybrid-e2e/infra/providers"
@@ -53,6 +55,8 @@ type run struct {
 	snapshot *diagnose.Snapshot
 	// disruption is settled by the first round.
 	disruption *engine.Disruption
+	// denied holds what the user may not do.
+	denied cluster.Denied
 	// undo holds what has to be removed, oldest first.
 	undo []func(context.Context) error
 }
@@ -84,6 +88,8 @@ func execute(ctx context.Context, options *Options, folder *reportFolder) (*resu
 		if failure, ok := errors.AsType[*setupfailure.Error](err); ok {
 			failure.AddTo(r.report)
 			r.snapshot = failure.Snapshot
+		} else if refused, ok := errors.AsType[refusedRun](err); ok {
+			r.addRefusal(refused)
 		} else {
 			r.addFailure(setupCase, err, true)
 		}

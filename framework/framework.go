@@ -75,9 +75,10 @@ func New(ctx context.Context, config *rest.Config, options Options) *Framework {
 		Cluster: target, Waits: limits,
 		Streams: probe.NewStreams(lasting, probe.MaxStreams), AgentInstaller: &probe.AgentInstaller{Stall: limits.Delivery},
 	}
-	set.Watch, err = watch.Start(lasting, target.Config, set.Namespace(), set.APIRetry())
+	set.Watch, err = watch.Start(lasting, target.Config, watch.Scope{Namespace: set.Namespace()}, set.APIRetry())
 	mustSucceed(err)
 	set.Layout = fixtures.NewLayout(set.Watch.Nodes(), cluster.Scope{Tolerate: options.Tolerate}, 0)
+	set.Platform = cluster.PlatformOf(set.Watch.Nodes())
 	ginkgo.DeferCleanup(func(ctx context.Context) error { return redact.Error(set.Close(ctx)) })
 	mustSucceed(set.Open(ctx))
 	go set.KeepOpen(lasting)

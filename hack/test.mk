@@ -1,13 +1,13 @@
 # Tests and checks. Those that start a lab need root or sudo, and run one at a time.
 
 LAB_TEST := go test -count=1 -timeout 3h -v ./test/lab
-ALL_TAGS := lab,full,kind,browser,packaging,windowscontainers
+ALL_TAGS := lab,full,kind,browser,packaging,wine,windowscontainers
 FAULTS ?= all
 # What `make test` has time for, beside the founding faults. `make test-lab` and `make test-faults` run the rest.
 QUICK_LAB_TESTS := ^TestAHealthyLab|^TestDroppedVXLAN
 FUZZ_TIME ?= 20s
 
-.PHONY: tools deps test test-unit test-lab test-faults test-suite test-entries test-survive test-calico test-soak test-race test-kind \
+.PHONY: tools deps test test-unit test-lab test-faults test-suite test-entries test-survive test-governed test-cgroup-v2 test-calico test-soak test-race test-kind \
 	test-browser test-wine test-packaging test-fuzz test-full lint bench dist
 
 tools:
@@ -38,6 +38,13 @@ test-entries: tools build ## The least role, an agent image, and other ways to s
 test-survive: tools build ## Runs on a cluster in trouble, and runs that are interrupted or killed; needs root
 	$(LAB_TEST) -tags lab,full -run '^TestSurvive'
 
+test-governed: tools build suite ## A shared namespace, admission rules and quotas, and the differences of platforms
+	$(LAB_TEST) -tags lab,full -run '^Test(Governed|Platform)'
+
+test-cgroup-v2: tools build ## The core profile in an emulated machine with systemd and cgroup v2; needs root
+	bin/hybrid-e2e lab fetch
+	hack/cgroup-v2-test.sh
+
 test-calico: tools build ## Real Calico in the lab: both profiles, and the founding faults; compiles it the first time
 	$(LAB_TEST) -tags lab,full -run '^TestCalico' -bench '^BenchmarkCalicoStart' -benchtime 3x
 
@@ -55,7 +62,7 @@ test-kind: tools build ## A real kind cluster with stand-ins joined; needs Docke
 test-browser: ## report.html in headless Chromium
 	go test -count=1 -tags browser ./reports/...
 
-test-wine: ## The agent's Windows build under Wine
+test-wine: ## The agent's Windows build, and its delivery, under Wine; takes WINDOWS_SHELL
 	hack/wine-test.sh
 
 test-packaging: tools build ## An unpacked archive, go install, and qualify
@@ -66,8 +73,8 @@ test-fuzz: tools ## Each fuzz target for FUZZ_TIME
 		go test "$${file%/*}" -run '^$$' -fuzz "^$$target\$$" -fuzztime $(FUZZ_TIME) || exit; \
 	done
 
-test-full: test-unit test-lab test-faults test-suite test-entries test-survive test-calico test-soak test-race test-browser test-wine \
-	test-packaging test-fuzz bench dist test-kind ## Everything; takes hours
+test-full: test-unit test-lab test-faults test-suite test-entries test-survive test-governed test-calico test-soak test-race test-browser test-wine \
+	test-packaging test-fuzz bench dist test-kind test-cgroup-v2 ## Everything; takes hours
 
 # The cache holds the paths of the checkout that filled it, where another checkout cannot read the nolint comments.
 lint: export GOLANGCI_LINT_CACHE := $(CURDIR)/bin/lint-cache

@@ -1,5 +1,6 @@
 #!/bin/sh
 # Runs the TCP and HTTP tests of the agent's Windows build under Wine, which cannot open a Go program's UDP sockets.
+# Then delivers the agent through a Windows shell: that of WINDOWS_SHELL, such as the agnhost image's busybox.exe, or test/wine/shell.
 set -eu
 cd "$(dirname "$0")/.."
 
@@ -35,3 +36,14 @@ cat "$work/log"
 # Wine exits 0 for some programs that it could not start, and so does a test binary that matched no test.
 grep -q '^--- PASS: TestTCP' "$work/log"
 grep -q '^--- PASS: TestHTTP' "$work/log"
+
+shell=$WINEPREFIX/drive_c/bin/sh.exe
+mkdir -p "${shell%/*}"
+rm -f "$shell"
+if [ -n "${WINDOWS_SHELL:-}" ]; then
+	cp "$WINDOWS_SHELL" "$shell"
+else
+	GOOS=windows GOARCH=amd64 CGO_ENABLED=0 go build -o "$shell" ./test/wine/shell
+fi
+echo "The Windows shell is ${WINDOWS_SHELL:-test/wine/shell}."
+go test -count=1 -timeout 5m -v -tags wine ./test/wine

@@ -37,7 +37,7 @@ func everyBackend(d Direction) *Spec {
 		Key: KeyOf(result.StageClusterIP, result.CheckEveryBackend, d), Title: fmt.Sprint("every backend is reached ", d),
 		Uses: []fixtures.Kind{fixtures.Services}, After: ServicePathWorks(d),
 		Run: func(ctx context.Context, t *T) {
-			address := t.ClusterIP(fixtures.PoolService(fixtures.All, d.To))
+			address := t.ClusterIP(t.PoolService(fixtures.All, d.To))
 			t.ReachPool(ctx, t.Waits.Service, Request(agent.KindHTTP, address, fixtures.TCPPort), fixtures.Backend)
 		},
 	}
@@ -46,7 +46,8 @@ func everyBackend(d Direction) *Spec {
 func apiServer(os result.OS) *Spec {
 	d := Direction{From: os}
 	return &Spec{
-		Key: KeyOf(result.StageClusterIP, result.CheckAPIServer, d), Title: fmt.Sprintf("the kubernetes Service from %s", os), After: ProbePodsRun(d),
+		Key: KeyOf(result.StageClusterIP, result.CheckAPIServer, d), Title: fmt.Sprintf("the kubernetes Service from %s", os),
+		Needs: []Need{NeedAPIServerAddress}, After: ProbePodsRun(d),
 		Run: func(ctx context.Context, t *T) {
 			var routes []Route
 			for _, node := range t.Nodes(os) {

@@ -51,7 +51,7 @@ func headlessName(d Direction) *Spec {
 			routes := slices.DeleteFunc(t.ServiceRoutes(), func(route Route) bool { return route.Target.HasService && !route.Target.Pooled })
 			t.Each(ctx, routes, func(p *Path) {
 				p.Backend = p.Target.Pod(fixtures.Backend)
-				p.Resolve(ctx, t.FullName(fixtures.PoolService(fixtures.Headless, d.To)), t.PodIP(p.Backend))
+				p.Resolve(ctx, t.FullName(t.PoolService(fixtures.Headless, d.To)), t.PodIP(p.Backend))
 			})
 		},
 	}

@@ -18,9 +18,14 @@ import (
 	"github.com/hybrid-e2e/hybrid-e2e/reports/result"
 )
 
-var needDNSAddress = Need{Name: LacksDNSAddress, Kind: result.SkipLacking, Missing: func(env *Env) string {
-	return Unless(env.Capabilities.DNSAddress != "", "no Service labelled k8s-app=kube-dns could be read in kube-system")
-}}
+// nameServerOf returns the HOST:PORT that the node's pods ask, or else skips the spec.
+func nameServerOf(t *T, node *fixtures.Node) string {
+	server := t.NameServer(node)
+	if server == "" {
+		t.Skip(result.SkipLacking, LacksDNSAddress, "the pod on "+node.Name+" did not say which name server it uses")
+	}
+	return server
+}
 
 // Each takes 16 bytes of an answer, and the agent accepts 1,232 over UDP.
 const recordsBeyondUDP = 100
@@ -34,12 +39,16 @@ func recordSpecs() []*Spec {
 func customDNSConfig(d Direction) *Spec {
 	return Spec{
 		Key: KeyOf(result.StageDNS, result.CheckDNSConfig, d), Title: fmt.Sprintf("a custom dnsConfig on %s", d.To), Profile: Extended,
-		Needs: append(OnWindows(d.To, NeedFeature(cluster.FeatureWindowsDNSConfig, AssumePresent)), needDNSAddress),
+		Needs: append(OnWindows(d.To, NeedFeature(cluster.FeatureWindowsDNSConfig, AssumePresent)), NeedAPIServerAddress), Pods: 1,
 		After: ProbePodsRun(d, NamesResolve(Between(d.To, result.Linux))),
 	}.WithPods(WithinOneNode, func(ctx context.Context, s *Steps) {
+		server, _, err := net.SplitHostPort(nameServerOf(s.T, s.Node))
+		if err != nil {
+			return
+		}
 		pod, wanted := s.ClientPod(s.Node, s.Role()), s.Capabilities.APIServer
 		pod.Spec.DNSPolicy = corev1.DNSNone
-		pod.Spec.DNSConfig = &corev1.PodDNSConfig{Nameservers: []string{s.Capabilities.DNSAddress}, Searches: []string{wanted.Namespace + ".svc." + s.Capabilities.DNSDomain}}
+		pod.Spec.DNSConfig = &corev1.PodDNSConfig{Nameservers: []string{server}, Searches: []string{wanted.Namespace + ".svc." + s.Domain()}}
 		s.CreatePods(ctx, pod)
 		s.Step(ctx, "", func(p *Path) {
 			if p.StartProber(ctx, s.Role()) {
@@ -66,7 +75,7 @@ func srvRecord(d Direction) *Spec {
 
 func statefulSetNames(d Direction) *Spec {
 	return Spec{
-		Key: KeyOf(result.StageDNS, result.CheckStatefulSet, d), Title: fmt.Sprint("the names of a StatefulSet's pods ", d), Profile: Extended,
+		Key: KeyOf(result.StageDNS, result.CheckStatefulSet, d), Title: fmt.Sprint("the names of a StatefulSet's pods ", d), Profile: Extended, Pods: 2,
 		Permissions: []rbacv1.PolicyRule{May("apps", "statefulsets", "create", "delete")}, After: append(ServicePathWorks(d), NamesResolve(d)),
 	}.WithPods(ToOneNode, func(ctx context.Context, s *Steps) {
 		s.Serve(ctx, fixtures.WithRole(s.Role()), headless)
@@ -87,7 +96,7 @@ func tcpFallback(d Direction) *Spec {
 	return Spec{
 		Key: KeyOf(result.StageDNS, result.CheckTCPFallback, d), Title: fmt.Sprintf("an answer too large for UDP comes over TCP to %s", d.From), Profile: Extended,
 		Permissions: []rbacv1.PolicyRule{May("", "endpoints", "create"), May("discovery.k8s.io", "endpointslices", "create")},
-		Needs:       []Need{needDNSAddress}, After: []Prerequisite{NamesResolve(Between(d.From, result.Linux))},
+		After:       []Prerequisite{NamesResolve(Between(d.From, result.Linux))},
 	}.WithServices(ToNamedTarget("dns"), func(ctx context.Context, s *Steps) {
 		var addresses []string
 		for i := range recordsBeyondUDP {
@@ -101,8 +110,13 @@ func tcpFallback(d Direction) *Spec {
 
 // resolveMany wants every address from the DNS server. The pod's own resolver has to answer too, but may shorten the list.
 func resolveMany(ctx context.Context, p *Path, name string, addresses []string) {
+	server := nameServerOf(p.T, p.Source)
+	if server == "" {
+		p.Skip("its name server is not known")
+		return
+	}
 	p.Converge(ctx, p.T.Waits.Service, func(ctx context.Context) probe.Observation {
-		direct := p.Send(ctx, agent.Request{Kind: agent.KindResolve, Host: name + ".", Address: net.JoinHostPort(p.T.Capabilities.DNSAddress, "53")})
+		direct := p.Send(ctx, agent.Request{Kind: agent.KindResolve, Host: name + ".", Address: server})
 		if seen := AnswersAmong(addresses, len(addresses))(direct); seen.Outcome != result.OK {
 			return seen
 		}

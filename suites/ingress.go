@@ -7,6 +7,8 @@ import (
 	"slices"
 	"time"
 
+	corev1 "k8s.io/api/core/v1"
+
 	"github.com/hybrid-e2e/hybrid-e2e/fixtures"
 	"github.com/hybrid-e2e/hybrid-e2e/internal/agent"
 	. "github.com/hybrid-e2e/hybrid-e2e/internal/engine"
@@ -66,7 +68,7 @@ func answeredByNoneOfOurs(t *T) Judge {
 
 // ingressRequest addresses the controller, or ends the spec if that has no address.
 func ingressRequest(ctx context.Context, t *T, rule fixtures.Rule) (agent.Request, bool) {
-	return requestThrough(ctx, t, fixtures.IngressName, t.Ingress.Address, fixtures.TCPPort, rule)
+	return requestThrough(ctx, t, t.IngressName(), t.Ingress.Address, fixtures.TCPPort, rule)
 }
 
 // requestThrough takes the address that the named Ingress publishes, unless one is given, and the port, unless that has one.
@@ -79,7 +81,7 @@ func requestThrough(ctx context.Context, t *T, name, address string, port int, r
 	}
 	if address == "" && !published() {
 		if !t.Watch.Await(ctx, name, t.Waits.Address-time.Since(t.DeadlineStart), published) {
-			t.Each(ctx, t.ServiceRoutes(), func(p *Path) { failUnpublished(ctx, t, p) })
+			t.Each(ctx, t.ServiceRoutes(), func(p *Path) { failUnpublished(ctx, t, p, name) })
 			return agent.Request{}, false
 		}
 		t.StartDeadlineAt(time.Now())
@@ -87,14 +89,20 @@ func requestThrough(ctx context.Context, t *T, name, address string, port int, r
 	return RuleRequest(address, port, rule), true
 }
 
-func failUnpublished(ctx context.Context, t *T, p *Path) {
+func failUnpublished(ctx context.Context, t *T, p *Path, ingress string) {
 	asking, cancel := context.WithTimeout(ctx, t.Waits.API)
 	defer cancel()
 	if _, err := t.Cluster.Version(asking); err != nil {
 		p.Error(err)
 		return
 	}
-	p.Fail(result.NotReady, fmt.Sprintf("the controller of class %q published no address within %s; if it never does, pass --ingress-address", t.Ingress.Class, t.Waits.Address))
+	reason := "if it never does, pass --ingress-address"
+	for _, event := range t.Watch.Events(ingress) {
+		if event.Type == corev1.EventTypeWarning {
+			reason = "it says: " + event.Message
+		}
+	}
+	p.Fail(result.NotReady, fmt.Sprintf("the controller of class %q published no address within %s; %s", t.Ingress.Class, t.Waits.Address, reason))
 }
 
 var needIngress = Need{Name: LacksIngress, Kind: result.SkipLacking, Missing: func(env *Env) string {

@@ -7,6 +7,8 @@ import (
 	"slices"
 	"time"
 
+	"github.com/hybrid-e2e/hybrid-e2e/internal/cluster"
+
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
@@ -29,7 +31,7 @@ func addressAssigned(d Direction) *Spec {
 		Uses:  []fixtures.Kind{fixtures.LoadBalancers},
 		After: []Prerequisite{{Key: WindowsExists}, After(ByTarget, result.StageNodes, result.CheckReady, d)},
 		Run: func(ctx context.Context, t *T) {
-			name := fixtures.PoolService(fixtures.Balancer, d.To)
+			name := t.PoolService(fixtures.Balancer, d.To)
 			if len(t.Pool(d.To)) == 0 {
 				t.Each(ctx, t.Routes(), func(*Path) {})
 				return
@@ -106,6 +108,7 @@ func balancerFromPods(os result.OS) *Spec {
 	d := Between(os, result.Windows)
 	return &Spec{
 		Key: KeyOf(result.StageLoadBalancer, result.CheckTCP, d), Title: fmt.Sprintf("IIS is reached from %s pods", os),
+		Needs: OnWindows(os, NeedFeature(cluster.FeatureBalancerHairpin, AssumePresent)),
 		After: append(ServicePathWorks(d),
 			After(WholeSpec, result.StageLoadBalancer, result.CheckAddress, On(d.To)), After(ByTarget, result.StageIIS, result.CheckServing, On(d.To))),
 		Run: reachBalancer,
@@ -113,6 +116,6 @@ func balancerFromPods(os result.OS) *Spec {
 }
 
 func reachBalancer(ctx context.Context, t *T) {
-	address := balancerAddress(t, fixtures.PoolService(fixtures.Balancer, t.Spec.To))
+	address := balancerAddress(t, t.PoolService(fixtures.Balancer, t.Spec.To))
 	t.ReachPool(ctx, t.Waits.Exposure, Request(agent.KindHTTP, address, fixtures.TCPPort), fixtures.WebRole(t.Spec.To))
 }

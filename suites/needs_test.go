@@ -28,10 +28,10 @@ func envOf(each int, build string) *Env {
 	return &Env{Set: &fixtures.Set{Layout: fixtures.NewLayout(nodes, cluster.Scope{}, 0)}}
 }
 
-// The cluster is Server 2019, and nothing is declared or opted in to.
+// The cluster is Server 2019 without DSR, and nothing is opted in to.
 func TestWhatWindowsDoesNotPromiseIsSkipped(t *testing.T) {
 	env := envOf(2, "10.0.17763")
-	env.Capabilities.DNSAddress = "10.96.0.10"
+	env.Features = Features{FeatureDSR: false}
 	windows := func(os result.OS, kind result.SkipKind) result.SkipKind {
 		if os == result.Windows {
 			return kind

@@ -47,7 +47,7 @@ func podToNode(d Direction) *Spec {
 // A kubelet's readiness probe comes from the node itself, and needs no privilege on either system.
 func nodeToOwnPod(d Direction) *Spec {
 	return Spec{
-		Key: KeyOf(result.StagePath, result.CheckNodeToPod, d), Title: fmt.Sprint("node to pod ", d), Profile: Extended, After: TCP.PodPathWorks(d),
+		Key: KeyOf(result.StagePath, result.CheckNodeToPod, d), Title: fmt.Sprint("node to pod ", d), Profile: Extended, Pods: 1, After: TCP.PodPathWorks(d),
 	}.WithPods(WithinEachNode, func(ctx context.Context, s *Steps) {
 		for _, route := range s.Planned {
 			if s.BlockedAmong([]Route{route}) == 0 {

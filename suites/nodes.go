@@ -69,6 +69,10 @@ func kubeletsReachable(d Direction) *Spec {
 		After: []Prerequisite{After(ByTarget, result.StageNodes, result.CheckReady, d)},
 		Run: func(ctx context.Context, t *T) {
 			t.Each(ctx, t.Routes(), func(p *Path) {
+				if err := t.RefusalOf(p.Target.Pod(fixtures.Client)); err != nil {
+					p.Error(err)
+					return
+				}
 				t.RetryWhile(ctx, t.Waits.Kubelet, func() bool {
 					askKubelet(ctx, p)
 					return !p.OK()

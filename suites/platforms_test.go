@@ -14,24 +14,24 @@ import (
 )
 
 func TestEachPlatformSkipsOnlyWhatItLacks(t *testing.T) {
-	const calico, dsr = "crd.projectcalico.org", cluster.FeatureDSR
-	differences := []string{dsr, FeatureNetworkPolicy, cluster.FeatureWindowsPolicy, cluster.FeatureWindowsDNSConfig, cluster.FeatureWindowsHealthPort}
+	const calico, hairpin = "crd.projectcalico.org", cluster.FeatureBalancerHairpin
+	differences := []string{hairpin, FeatureNetworkPolicy, cluster.FeatureWindowsPolicy, cluster.FeatureWindowsDNSConfig, cluster.FeatureWindowsHealthPort}
 	for name, c := range map[string]struct {
 		node, group string
 		lacks       []string
 	}{
 		"OpenShift": {`metadata: {labels: {node.openshift.io/os_id: Windows}}`, "k8s.ovn.org", []string{cluster.FeatureWindowsPolicy, cluster.FeatureWindowsHealthPort}},
 		"RKE2":      {`{spec: {providerID: "aws:///a/i-1"}, status: {nodeInfo: {kubeletVersion: v1.33.4+rke2r1}}}`, calico, nil},
-		"AKS":       {`metadata: {labels: {kubernetes.azure.com/cluster: MC_a}}`, "cilium.io", []string{dsr, cluster.FeatureWindowsPolicy}},
-		"EKS":       {`status: {nodeInfo: {kubeletVersion: v1.33.4-eks-99d6cc0}}`, "", []string{dsr, FeatureNetworkPolicy, cluster.FeatureWindowsDNSConfig}},
-		"GKE":       {`metadata: {labels: {cloud.google.com/gke-nodepool: windows}}`, calico, []string{dsr}},
+		"AKS":       {`metadata: {labels: {kubernetes.azure.com/cluster: MC_a}}`, "cilium.io", []string{cluster.FeatureWindowsPolicy}},
+		"EKS":       {`status: {nodeInfo: {kubeletVersion: v1.33.4-eks-99d6cc0}}`, "", []string{hairpin, FeatureNetworkPolicy, cluster.FeatureWindowsDNSConfig}},
+		"GKE":       {`metadata: {labels: {cloud.google.com/gke-nodepool: windows}}`, calico, nil},
 		"CAPZ":      {`{metadata: {annotations: {cluster.x-k8s.io/cluster-name: a}}, spec: {providerID: "azure:///a"}}`, calico, nil},
 	} {
 		g, env := NewWithT(t), envOf(2, "10.0.20348")
 		var node corev1.Node
 		g.Expect(yaml.Unmarshal([]byte(c.node), &node)).To(Succeed())
-		env.Capabilities = cluster.Capabilities{Platform: cluster.PlatformOf([]*corev1.Node{&node}), APIGroups: []string{c.group}}
-		g.Expect(env.Capabilities.Platform.Name).To(Equal(name))
+		env.Platform, env.Capabilities.APIGroups = cluster.PlatformOf([]*corev1.Node{&node}), []string{c.group}
+		g.Expect(env.Platform.Name).To(Equal(name))
 		lacked := func() (names []string) {
 			for _, spec := range All() {
 				at := slices.IndexFunc(spec.Needs, func(need Need) bool { return slices.Contains(differences, need.Name) && need.Missing(env) != "" })

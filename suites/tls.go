@@ -6,7 +6,6 @@ import (
 	"net"
 	"time"
 
-	networkingv1 "k8s.io/api/networking/v1"
 	rbacv1 "k8s.io/api/rbac/v1"
 
 	"github.com/hybrid-e2e/hybrid-e2e/fixtures"
@@ -21,7 +20,7 @@ func tlsSpecs() []*Spec {
 		return &Spec{
 			Key: KeyOf(result.StageIngress, result.CheckTLS, d), Title: "TLS with the Ingress's own certificate reaches " + WebTitle(d.To), Profile: Extended,
 			Needs: []Need{needIngress, NeedOutside}, After: []Prerequisite{After(ByTarget, result.StageIngress, result.CheckHostRule, d)},
-			Permissions: []rbacv1.PolicyRule{May("", "secrets", "create"), May(networkingv1.GroupName, "ingresses", "create")},
+			Permissions: []rbacv1.PolicyRule{May("", "secrets", "create")},
 			Announce:    "open Ingresses for TLS, with certificates made for this run",
 			Run:         reachOverTLS,
 		}

@@ -91,7 +91,7 @@ func TestEveryOptionalNeedIsTurnedOnOrDeclared(t *testing.T) {
 	specs, err := suites.All().Select(engine.Filter{Profile: "extended"})
 	g.Expect(err).NotTo(HaveOccurred())
 	// A run finds these in the cluster itself.
-	observed := []string{engine.LacksIngress, engine.LacksGateway, engine.LacksDNSAddress, engine.FeatureNetworkPolicy, cluster.FeatureWindowsPolicy}
+	observed := []string{engine.LacksIngress, engine.LacksGateway, engine.LacksPermission, engine.FeatureNetworkPolicy, cluster.FeatureWindowsPolicy}
 	for _, cni := range []string{config.Calico, config.Flannel, config.Antrea} {
 		provider := new(cloud).provider(t, func(c *config.Config) { c.CNI.Name, c.MetalLB.Disabled, c.Traefik.Disabled = cni, false, false })
 		hints, absent := provider.newBuild(provider.options.Config, ledger.Preview(provider.dir)).hints(), provider.CannotHave()

@@ -44,6 +44,8 @@ type Config struct {
 	Downloads  Downloads `yaml:"downloads"`
 	HyperV     HyperV    `yaml:"hyperv"`
 	Azure      Azure     `yaml:"azure"`
+	// Run is no part of the cluster, so Marshal leaves it out.
+	Run []RunOption `yaml:"run,omitempty"`
 
 	source source
 }

@@ -46,6 +46,8 @@ func (d *decoder) decode(key string, node *yaml.Node, into reflect.Value) {
 		if node.Kind != yaml.ScalarNode || decodeScalar(node, into) != nil {
 			d.addAt(node.Line, key, "must be %s", form)
 		}
+	case into.Type() == reflect.TypeFor[[]RunOption]():
+		into.Set(reflect.ValueOf(d.decodeRun(node)))
 	case into.Kind() == reflect.Slice:
 		d.decodeList(key, node, into)
 	case node.Kind != yaml.MappingNode:
@@ -131,7 +133,7 @@ func (d *decoder) decodeEntry(key, name string, node *yaml.Node, into reflect.Va
 func fieldsOf(section reflect.Value) map[string]reflect.Value {
 	fields := map[string]reflect.Value{}
 	for field, value := range section.Fields() {
-		if name := field.Tag.Get("yaml"); name != "" {
+		if name, _, _ := strings.Cut(field.Tag.Get("yaml"), ","); name != "" {
 			fields[name] = value
 		}
 	}

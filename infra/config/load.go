@@ -30,7 +30,9 @@ func Load(path string) (*Config, error) {
 
 // Marshal returns a file from which Load gives the configuration back.
 func (c *Config) Marshal() ([]byte, error) {
-	text, err := yaml.Marshal(c)
+	cluster := *c
+	cluster.Run = nil
+	text, err := yaml.Marshal(&cluster)
 	if err != nil {
 		return nil, fmt.Errorf("encoding the configuration: %w", err)
 	}

@@ -24,7 +24,7 @@ import (
 const (
 	answerTimeout = 15 * time.Second
 	stopTimeout   = 45 * time.Second
-	// A start may take startTimeout, and startTimeoutPerNode more for each node.
+	// A start may go without progress for startTimeout, and startTimeoutPerNode more for each node.
 	startTimeout        = 3 * time.Minute
 	startTimeoutPerNode = 10 * time.Second
 )

@@ -87,11 +87,13 @@ func (l *Lab) prepare(ctx context.Context, dir layout.Dir, shape layout.Shape) e
 
 // complete waits for the launched lab, installs its add-ons, and marks it ready by writing its kubeconfig.
 func (l *Lab) complete(ctx context.Context, dir layout.Dir, shape layout.Shape) error {
-	ctx, cancel := context.WithTimeout(ctx, startTimeout+time.Duration(len(shape.Nodes()))*startTimeoutPerNode)
-	defer cancel()
+	ctx, cancel := context.WithCancelCause(ctx)
+	defer cancel(nil)
+	stall := setup.NewStall(startTimeout+time.Duration(len(shape.Nodes()))*startTimeoutPerNode, cancel)
+	defer stall.Stop()
 	go wait.UntilWithContext(ctx, func(context.Context) {
 		if !machine.Running(dir) {
-			cancel()
+			cancel(nil)
 		}
 	}, time.Second)
 
@@ -119,6 +121,7 @@ func (l *Lab) complete(ctx context.Context, dir layout.Dir, shape layout.Shape) 
 	if err != nil {
 		return err
 	}
+	go stall.Follow(ctx, c.Client)
 	manifest, err := l.options.manifest()
 	if err != nil {
 		return err
@@ -128,7 +131,9 @@ func (l *Lab) complete(ctx context.Context, dir layout.Dir, shape layout.Shape) 
 		return err
 	}
 	if err := setup.Install(ctx, c, dir, shape, cni, l.say); err != nil {
-		if errors.Is(ctx.Err(), context.Canceled) {
+		if cause := context.Cause(ctx); errors.Is(cause, setup.ErrStalled) {
+			err = fmt.Errorf("%w: %w", cause, err)
+		} else if cause != nil {
 			return err
 		}
 		stage := setupfailure.AddOns

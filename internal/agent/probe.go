@@ -55,6 +55,9 @@ func dispatch(ctx context.Context, request Request, response *Response) error {
 		return probeUDP(ctx, request, response)
 	case KindResolve, KindSRV:
 		return lookUp(ctx, request, response)
+	case KindResolver:
+		describeResolver(ctx, request, response)
+		return nil
 	default:
 		return fail(CouldNotProbe, "unknown kind of probe %q", request.Kind)
 	}

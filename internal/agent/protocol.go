@@ -37,6 +37,8 @@ const (
 	KindLoss     Kind = "loss"
 	KindResolve  Kind = "resolve"
 	KindSRV      Kind = "srv"
+	// KindResolver asks for the settings of the pod's own resolver.
+	KindResolver Kind = "resolver"
 	KindQuit     Kind = "quit"
 )
 
@@ -101,6 +103,8 @@ type Response struct {
 	Port    string   `json:"port,omitempty"`
 	Status  int      `json:"status,omitempty"`
 	Answers []string `json:"answers,omitempty"`
+	// Search is the resolver's list of suffixes, and Answers then holds its servers, as host:port.
+	Search []string `json:"search,omitempty"`
 	// Source is the address from which the agent connected.
 	Source string `json:"source,omitempty"`
 	// Received counts the datagrams of a loss probe that were answered.

@@ -50,29 +50,60 @@ func (c *Cluster) Version(ctx context.Context) (string, error) {
 	return info.GitVersion, nil
 }
 
-// Denied returns those of the rules' permissions that the caller lacks, such as "create pods/exec".
-func (c *Cluster) Denied(ctx context.Context, namespace string, rules []rbacv1.PolicyRule) ([]string, error) {
-	var wanted []authorizationv1.ResourceAttributes
+// clusterScoped are the resources that a run uses and that no Role can grant.
+var clusterScoped = []string{"nodes", "namespaces", "ingressclasses", "gatewayclasses", "runtimeclasses", "gmsacredentialspecs"}
+
+// Permission is one verb on one resource.
+type Permission struct{ Verb, Group, Resource string }
+
+func (p Permission) String() string { return p.Verb + " " + p.Resource }
+
+// PermissionsOf lists what the rules allow, each permission once.
+func PermissionsOf(rules []rbacv1.PolicyRule) []Permission {
+	var all []Permission
 	for _, rule := range rules {
 		for _, resource := range rule.Resources {
 			for _, verb := range rule.Verbs {
-				attributes := authorizationv1.ResourceAttributes{Namespace: namespace, Verb: verb, Group: rule.APIGroups[0]}
-				attributes.Resource, attributes.Subresource, _ = strings.Cut(resource, "/")
-				if slices.Contains([]string{"nodes", "namespaces", "ingressclasses"}, attributes.Resource) {
-					attributes.Namespace = ""
+				if permission := (Permission{verb, rule.APIGroups[0], resource}); !slices.Contains(all, permission) {
+					all = append(all, permission)
 				}
-				wanted = append(wanted, attributes)
 			}
 		}
 	}
-	denied := make([]string, len(wanted))
+	return all
+}
+
+// Denied holds permissions that the caller lacks.
+type Denied []Permission
+
+// Among names those that the rules need, as in "create pods/exec, list nodes". It is "" if there are none.
+func (d Denied) Among(rules []rbacv1.PolicyRule) string {
+	var names []string
+	for _, permission := range PermissionsOf(rules) {
+		if slices.Contains(d, permission) {
+			names = append(names, permission.String())
+		}
+	}
+	slices.Sort(names)
+	return strings.Join(names, ", ")
+}
+
+// Denied returns those of the rules' permissions that the caller lacks.
+func (c *Cluster) Denied(ctx context.Context, namespace string, rules []rbacv1.PolicyRule) (Denied, error) {
+	wanted := PermissionsOf(rules)
+	denied := make(Denied, len(wanted))
 	group, ctx := errgroup.WithContext(ctx)
-	for i, attributes := range wanted {
+	for i, permission := range wanted {
+		attributes := authorizationv1.ResourceAttributes{Verb: permission.Verb, Group: permission.Group}
+		attributes.Resource, attributes.Subresource, _ = strings.Cut(permission.Resource, "/")
+		if !slices.Contains(clusterScoped, attributes.Resource) {
+			attributes.Namespace = namespace
+		}
 		group.Go(func() error {
 			review := &authorizationv1.SelfSubjectAccessReview{Spec: authorizationv1.SelfSubjectAccessReviewSpec{ResourceAttributes: &attributes}}
 			answer, err := c.Client.AuthorizationV1().SelfSubjectAccessReviews().Create(ctx, review, metav1.CreateOptions{})
 			if err == nil && !answer.Status.Allowed {
-				denied[i] = attributes.Verb + " " + strings.TrimSuffix(attributes.Resource+"/"+attributes.Subresource, "/")
+				denied[i] = permission
 			}
 			return err
 		})
@@ -80,5 +111,5 @@ func (c *Cluster) Denied(ctx context.Context, namespace string, rules []rbacv1.P
 	if err := group.Wait(); err != nil {
 		return nil, fmt.Errorf("checking permissions: %w", err)
 	}
-	return slices.DeleteFunc(denied, func(permission string) bool { return permission == "" }), nil
+	return slices.DeleteFunc(denied, func(permission Permission) bool { return permission == Permission{} }), nil
 }

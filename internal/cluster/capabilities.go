@@ -3,9 +3,10 @@ package cluster
 import (
 	"context"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
 	corev1 "k8s.io/api/core/v1"
 	networkingv1 "k8s.io/api/networking/v1"
@@ -16,7 +17,6 @@ import (
 
 // Capabilities are what a cluster offers beyond pods and Services.
 type Capabilities struct {
-	Platform Platform
 	// APIGroups are the groups that the API server serves.
 	APIGroups []string
 	// LoadBalancer says what shows that a load balancer controller is there, or is empty.
@@ -25,18 +25,13 @@ type Capabilities struct {
 	IngressClass string
 	// IngressControllers has the controller of each class.
 	IngressControllers map[string]string
-	// DNSAddress is the ClusterIP of the cluster's DNS, if it could be read.
-	DNSAddress string
-	DNSDomain  string
-	// APIServer is the ClusterIP and port of the `kubernetes` Service.
+	// APIServer is the ClusterIP and port of the `kubernetes` Service. It is nil if that may not be read.
 	APIServer *corev1.Service
 }
 
-var corefileDomain = regexp.MustCompile(`(?m)^\s*kubernetes\s+([a-z0-9][a-z0-9.-]*[a-z0-9])`)
-
-// Discover reads the capabilities. Those that need more permissions than a run does fall back to defaults.
+// Discover reads the capabilities. What may not be read is left empty.
 func (c *Cluster) Discover(ctx context.Context, nodes []*corev1.Node) (Capabilities, error) {
-	found := Capabilities{Platform: PlatformOf(nodes), IngressControllers: map[string]string{}, DNSDomain: "cluster.local"}
+	found := Capabilities{IngressControllers: map[string]string{}}
 	var groups metav1.APIGroupList
 	err := c.Client.Discovery().RESTClient().Get().AbsPath("/apis").Do(ctx).Into(&groups)
 	if err != nil {
@@ -45,11 +40,16 @@ func (c *Cluster) Discover(ctx context.Context, nodes []*corev1.Node) (Capabilit
 	for _, group := range groups.Groups {
 		found.APIGroups = append(found.APIGroups, group.Name)
 	}
-	if found.APIServer, err = c.Client.CoreV1().Services(metav1.NamespaceDefault).Get(ctx, "kubernetes", metav1.GetOptions{}); err != nil {
+	switch service, err := c.Client.CoreV1().Services(metav1.NamespaceDefault).Get(ctx, "kubernetes", metav1.GetOptions{}); {
+	case err == nil:
+		found.APIServer = service
+	case !apierrors.IsForbidden(err):
 		return found, fmt.Errorf("reading the kubernetes Service: %w", err)
 	}
 	classes, err := c.Client.NetworkingV1().IngressClasses().List(ctx, metav1.ListOptions{})
-	if err != nil {
+	if apierrors.IsForbidden(err) {
+		classes = &networkingv1.IngressClassList{}
+	} else if err != nil {
 		return found, fmt.Errorf("listing the IngressClasses: %w", err)
 	}
 	for _, class := range classes.Items {
@@ -59,28 +59,7 @@ func (c *Cluster) Discover(ctx context.Context, nodes []*corev1.Node) (Capabilit
 		}
 	}
 	found.LoadBalancer = c.loadBalancerSign(ctx, found.APIGroups, nodes)
-	c.discoverDNS(ctx, &found)
 	return found, nil
-}
-
-func (c *Cluster) discoverDNS(ctx context.Context, found *Capabilities) {
-	core := c.Client.CoreV1()
-	if services, err := core.Services(metav1.NamespaceSystem).List(ctx, metav1.ListOptions{LabelSelector: "k8s-app=kube-dns"}); err == nil {
-		for _, service := range services.Items {
-			servesDNS := slices.ContainsFunc(service.Spec.Ports, func(port corev1.ServicePort) bool { return port.Port == 53 })
-			if servesDNS && service.Spec.ClusterIP != corev1.ClusterIPNone && found.DNSAddress == "" {
-				found.DNSAddress = service.Spec.ClusterIP
-			}
-		}
-	}
-	for _, name := range []string{"coredns", "rke2-coredns-rke2-coredns"} {
-		if config, err := core.ConfigMaps(metav1.NamespaceSystem).Get(ctx, name, metav1.GetOptions{}); err == nil {
-			if match := corefileDomain.FindStringSubmatch(config.Data["Corefile"]); match != nil {
-				found.DNSDomain = match[1]
-				return
-			}
-		}
-	}
 }
 
 func (c *Cluster) loadBalancerSign(ctx context.Context, groups []string, nodes []*corev1.Node) string {

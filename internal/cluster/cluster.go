@@ -3,7 +3,10 @@ package cluster
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
+	"net/http"
+	"net/url"
 
 	"k8s.io/client-go/dynamic"
 	"k8s.io/client-go/kubernetes"
@@ -31,7 +34,7 @@ type Cluster struct {
 	source *api.Config
 }
 
-// New makes clients from config. It sends no request. Without a context, the server names the cluster.
+// New makes clients from config. It runs a credential plugin, and sends no request. Without a context, the server names the cluster.
 func New(config *rest.Config, context string) (*Cluster, error) {
 	config = rest.CopyConfig(config)
 	config.UserAgent = ManagedBy
@@ -46,5 +49,21 @@ func New(config *rest.Config, context string) (*Cluster, error) {
 	if err != nil {
 		return nil, fmt.Errorf("making a client for %s: %w", bareURL(config.Host), err)
 	}
+	logIn(config)
 	return &Cluster{Context: cmp.Or(context, bareURL(config.Host)), Config: config, Client: client, Dynamic: dynamicClient}, nil
 }
+
+// logIn runs the credential plugin, whose answer client-go keeps. A login in a browser takes longer than a request may.
+// The first request reports a plugin that fails.
+func logIn(config *rest.Config) {
+	if config.ExecProvider == nil {
+		return
+	}
+	if transport, err := rest.HTTPWrappersForConfig(config, noNetwork{}); err == nil {
+		_, _ = transport.RoundTrip(&http.Request{URL: &url.URL{}, Header: http.Header{}}) //nolint:bodyclose // There is no response.
+	}
+}
+
+type noNetwork struct{}
+
+func (noNetwork) RoundTrip(*http.Request) (*http.Response, error) { return nil, errors.ErrUnsupported }

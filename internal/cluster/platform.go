@@ -13,6 +13,7 @@ const (
 	FeatureWindowsPolicy     = "windows-network-policy"
 	FeatureWindowsDNSConfig  = "windows-dns-config"
 	FeatureWindowsHealthPort = "windows-health-check-port"
+	FeatureBalancerHairpin   = "loadbalancer-hairpin"
 )
 
 // Platform is a way of running Kubernetes with Windows nodes. The zero value is one that is not known.
@@ -22,6 +23,12 @@ type Platform struct {
 	Has []string
 	// Lacks says why it does not have each of these features.
 	Lacks map[string]string
+	// AssignsUserIDs says that a controller gives each new namespace a range of user IDs, outside which pods are refused.
+	AssignsUserIDs bool
+	// MayHostDNS says that the cluster's DNS can be a service of the cloud, with no pod.
+	MayHostDNS bool
+	// AddressResource is the resource by which a Windows node states how many pod addresses it has.
+	AddressResource corev1.ResourceName
 
 	isSign func(*corev1.Node) bool
 }
@@ -30,6 +37,8 @@ type Platform struct {
 // Distributions come first, since they run on clouds too.
 var Platforms = []Platform{{
 	Name: "OpenShift", isSign: hasLabel("node.openshift.io/os_id"),
+	// apiserver-library-go, pkg/securitycontextconstraints/user/mustrunasrange.go.
+	AssignsUserIDs: true,
 	// windows-machine-config-operator, pkg/nodeconfig/payload/payload.go.
 	Has: []string{FeatureDSR},
 	Lacks: map[string]string{
@@ -46,10 +55,18 @@ var Platforms = []Platform{{
 	Name: "AKS", isSign: hasLabel("kubernetes.azure.com/cluster"),
 }, {
 	Name: "EKS", isSign: func(node *corev1.Node) bool { return strings.Contains(node.Status.NodeInfo.KubeletVersion, "-eks-") },
-	// amazon-vpc-cni-plugins, plugins/vpc-bridge/plugin/commands.go.
-	Lacks: map[string]string{FeatureWindowsDNSConfig: "its CNI ignores a Windows pod's dnsConfig"},
+	// amazon-vpc-resource-controller-k8s, webhooks/core/pod_webhook.go.
+	AddressResource: "vpc.amazonaws.com/PrivateIPv4Address",
+	Lacks: map[string]string{
+		// amazon-vpc-cni-plugins, plugins/vpc-bridge/plugin/commands.go.
+		FeatureWindowsDNSConfig: "its CNI ignores a Windows pod's dnsConfig",
+		// aws-load-balancer-controller, docs/guide/service/nlb.md. The failure is inferred from those defaults.
+		FeatureBalancerHairpin: "its Network Load Balancer does not send a connection back to the node that it came from",
+	},
 }, {
 	Name: "GKE", isSign: hasLabel("cloud.google.com/gke-nodepool"),
+	// Google's page "About Cloud DNS for GKE".
+	MayHostDNS: true,
 }, {
 	Name: "CAPZ", isSign: func(node *corev1.Node) bool {
 		return strings.HasPrefix(node.Spec.ProviderID, "azure://") && node.Annotations["cluster.x-k8s.io/cluster-name"] != ""
@@ -57,6 +74,19 @@ var Platforms = []Platform{{
 	// sig-windows-tools, hostprocess/calico/kube-proxy/start.ps1.
 	Has: []string{FeatureDSR},
 }}
+
+// PolicyEngines has the API group that each CNI brings, and the systems on which it enforces NetworkPolicy.
+var PolicyEngines = map[string][]corev1.OSName{
+	"crd.projectcalico.org": {corev1.Linux, corev1.Windows},
+	"crd.antrea.io":         {corev1.Linux, corev1.Windows},
+	"cilium.io":             {corev1.Linux},
+	"k8s.ovn.org":           {corev1.Linux},
+}
+
+// EnforcesPolicy tells whether the cluster has one of the PolicyEngines of that system.
+func (c Capabilities) EnforcesPolicy(os corev1.OSName) bool {
+	return slices.ContainsFunc(c.APIGroups, func(group string) bool { return slices.Contains(PolicyEngines[group], os) })
+}
 
 func hasLabel(key string) func(*corev1.Node) bool {
 	return func(node *corev1.Node) bool { return node.Labels[key] != "" }

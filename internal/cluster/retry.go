@@ -41,6 +41,15 @@ func transient(err error) bool {
 	}
 	status := refusal.Status()
 	// A new namespace refuses pods until its controllers have caught up with it.
-	catchingUp := strings.Contains(status.Message, "error looking up service account") || strings.Contains(status.Message, "status unknown for quota")
+	catchingUp := strings.Contains(status.Message, `serviceaccount "default" not found`) || strings.Contains(status.Message, "status unknown for quota")
 	return catchingUp || status.Code == http.StatusTooManyRequests || status.Code >= http.StatusInternalServerError
+}
+
+// IsRefusal tells whether the error is the answer of an admission rule, a webhook or a quota.
+func IsRefusal(err error) bool {
+	var answer apierrors.APIStatus
+	if !errors.As(err, &answer) || apierrors.IsAlreadyExists(err) || apierrors.IsUnauthorized(err) || apierrors.IsNotFound(err) {
+		return false
+	}
+	return !transient(err) || strings.Contains(answer.Status().Message, "webhook")
 }

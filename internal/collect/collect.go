@@ -22,6 +22,8 @@ type Options struct {
 	// Run, if set, is redacted into the snapshot, and the logs of the nodes on its broken paths are read first.
 	// The snapshot then holds nothing of other tenants.
 	Run *diagnose.Run
+	// NameSuffix is part of the name of each of the run's objects, if its namespace holds other people's too.
+	NameSuffix string
 	// PinContext makes fixes name the context. Set it if the user chose one.
 	PinContext bool
 	// SkipLogs leaves out the logs, which are the slow part where a kubelet does not answer.
@@ -53,7 +55,7 @@ func Take(ctx context.Context, target *cluster.Cluster, options Options) (*diagn
 	slices.SortStableFunc(snapshot.Custom, func(a, b diagnose.CustomObject) int {
 		return cmp.Or(cmp.Compare(a.APIVersion, b.APIVersion), cmp.Compare(a.Kind, b.Kind))
 	})
-	tenants := tenantFilter{runNamespace: c.namespace, tenants: map[string]bool{}}
+	tenants := tenantFilter{runNamespace: c.namespace, nameSuffix: options.NameSuffix, tenants: map[string]bool{}}
 	if options.Run != nil {
 		tenants.dropObjects(snapshot)
 	}

@@ -30,22 +30,25 @@ var clusterWideReconcile = regexp.MustCompile(`"(?:start|end) reconcile": ?"/`)
 // tenantFilter keeps a run's snapshot to the run's own namespaces and the network's components. A run's files often
 // become public, and no redaction can know what an application's names, events and errors give away.
 type tenantFilter struct {
-	runNamespace string
+	runNamespace, nameSuffix string
 	// tenants are the namespaces from which something was left out.
 	tenants map[string]bool
 }
 
-func (f *tenantFilter) isOwn(namespace string) bool {
+func (f *tenantFilter) isOwn(namespace, name string) bool {
+	if f.nameSuffix != "" {
+		return namespace == f.runNamespace && strings.Contains(name, f.nameSuffix)
+	}
 	return namespace == f.runNamespace || strings.HasPrefix(namespace, f.runNamespace+"-")
 }
 
-func (f *tenantFilter) isOpen(namespace string) bool {
-	return namespace == "" || f.isOwn(namespace) || cluster.IsSystemNamespace(namespace)
+func (f *tenantFilter) isOpen(namespace, name string) bool {
+	return namespace == "" || f.isOwn(namespace, name) || cluster.IsSystemNamespace(namespace)
 }
 
 // omits also notes the namespace, so that mentions of it can be found later.
 func (f *tenantFilter) omits(meta *metav1.ObjectMeta, partOfNetwork bool) bool {
-	if partOfNetwork || f.isOpen(meta.Namespace) {
+	if partOfNetwork || f.isOpen(meta.Namespace, meta.Name) {
 		return false
 	}
 	f.tenants[meta.Namespace] = true
@@ -76,12 +79,15 @@ func (f *tenantFilter) dropObjects(s *diagnose.Snapshot) {
 		return f.omits(&slice.ObjectMeta, isAPIServer(slice.Namespace, slice.Labels[discoveryv1.LabelServiceName]))
 	})
 	s.Ingresses = slices.DeleteFunc(s.Ingresses, func(i networkingv1.Ingress) bool { return f.omits(&i.ObjectMeta, false) })
-	s.NetworkPolicies = slices.DeleteFunc(s.NetworkPolicies, func(p networkingv1.NetworkPolicy) bool { return f.omits(&p.ObjectMeta, false) })
+	s.NetworkPolicies = slices.DeleteFunc(s.NetworkPolicies, func(policy networkingv1.NetworkPolicy) bool {
+		// One that selects every pod of the run's namespace bears on the run, whoever made it.
+		return f.omits(&policy.ObjectMeta, policy.Namespace == f.runNamespace && policy.Spec.PodSelector.Size() == 0)
+	})
 	s.Custom = slices.DeleteFunc(s.Custom, func(object diagnose.CustomObject) bool {
 		// MetalLB keeps an object in its own namespace for each Service that it announces.
-		var status struct{ ServiceNamespace string }
+		var status struct{ ServiceNamespace, ServiceName string }
 		_ = json.Unmarshal(object.Status, &status)
-		return !f.isOpen(status.ServiceNamespace) || f.omits(&object.ObjectMeta, strings.HasPrefix(object.APIVersion, "metallb.io/"))
+		return !f.isOpen(status.ServiceNamespace, status.ServiceName) || f.omits(&object.ObjectMeta, strings.HasPrefix(object.APIVersion, "metallb.io/"))
 	})
 	f.dropEvents(s)
 }
@@ -129,7 +135,7 @@ func (f *tenantFilter) dropEvents(s *diagnose.Snapshot) {
 	}
 	s.Events = slices.DeleteFunc(s.Events, func(event corev1.Event) bool {
 		about := event.InvolvedObject
-		if about.Kind == "Node" || f.isOwn(about.Namespace) || ofNetwork[subject{about.Kind, about.Namespace, about.Name}] {
+		if about.Kind == "Node" || f.isOwn(about.Namespace, about.Name) || ofNetwork[subject{about.Kind, about.Namespace, about.Name}] {
 			return false
 		}
 		f.omits(&metav1.ObjectMeta{Namespace: about.Namespace}, false)
@@ -141,12 +147,13 @@ func (f *tenantFilter) dropEvents(s *diagnose.Snapshot) {
 func (f *tenantFilter) dropMentions(s *diagnose.Snapshot) {
 	for i := range s.Logs {
 		s.Logs[i].Lines = slices.DeleteFunc(s.Logs[i].Lines, func(line diagnose.LogLine) bool {
-			return clusterWideReconcile.MatchString(line.Text) || slices.ContainsFunc(namespaceMention.FindAllStringSubmatch(line.Text, -1), f.isTenants)
+			return clusterWideReconcile.MatchString(line.Text) ||
+				slices.ContainsFunc(namespaceMention.FindAllStringSubmatch(line.Text, -1), func(match []string) bool { return f.isTenants(match, line.Text) })
 		})
 	}
 	for i := range s.Events {
 		s.Events[i].Message = namespaceMention.ReplaceAllStringFunc(s.Events[i].Message, func(mention string) string {
-			if f.isTenants(namespaceMention.FindStringSubmatch(mention)) {
+			if f.isTenants(namespaceMention.FindStringSubmatch(mention), s.Events[i].InvolvedObject.Name) {
 				return " " + unnamed
 			}
 			return mention
@@ -154,7 +161,8 @@ func (f *tenantFilter) dropMentions(s *diagnose.Snapshot) {
 	}
 }
 
-func (f *tenantFilter) isTenants(match []string) bool {
+// isTenants takes a mention of a shared namespace for the run's if the subject names one of its objects.
+func (f *tenantFilter) isTenants(match []string, subject string) bool {
 	return len(match) > 0 && !strings.Contains(match[0], "default/kubernetes") && !strings.Contains(match[0], "kubernetes.default.svc") &&
-		slices.ContainsFunc(match[1:], func(namespace string) bool { return f.tenants[namespace] })
+		slices.ContainsFunc(match[1:], func(namespace string) bool { return f.tenants[namespace] && !f.isOwn(namespace, subject) })
 }

@@ -21,6 +21,8 @@ type cause struct {
 	ID string `yaml:"id"`
 	// Stage is the first that the cause breaks.
 	Stage result.Stage `yaml:"stage"`
+	// Breaks are stages in which it explains every pattern.
+	Breaks []result.Stage `yaml:"breaks"`
 	// Severity and Confidence default to error and confirmed.
 	Severity   result.Severity   `yaml:"severity"`
 	Confidence result.Confidence `yaml:"confidence"`

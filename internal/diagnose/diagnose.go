@@ -18,6 +18,7 @@ var objectRules = []func(*diagnosis){
 	antreaSettings, antreaAgentConditions,
 	rke2CNIMismatch, eksSettings, ovnCustomPort, gmsaPermissions,
 	metalLBServices,
+	refusedObjects, namespaceDeniesTraffic, sidecarsInjected,
 	unreadParts,
 }
 

@@ -129,20 +129,6 @@ func (m *matrix) group(specs []result.Spec) []*failure {
 	return failures
 }
 
-func (d *diagnosis) reportUnprobed(spec *result.Spec) {
-	found, detail := d.report("could-not-probe"), spec.Message
-	for _, path := range spec.Paths {
-		if path.Outcome == result.CouldNotProbe {
-			found.on(d.nodeName(path.From))
-			detail = cmp.Or(path.Detail, detail)
-		}
-	}
-	found.quote(spec.Name, "%s", detail)
-	if len(found.Nodes) == 0 && slices.ContainsFunc(spec.Paths, func(path result.Path) bool { return path.From == result.Outside }) {
-		found.fixWith("Check that the outside host may reach these addresses, or name another with --outside.")
-	}
-}
-
 // corePatterns has the checks of the core profile whose pattern does not depend on how they failed.
 var corePatterns = map[checkKey]string{
 	{result.StageNodes, result.CheckWindowsExists}:      "no-windows-node",

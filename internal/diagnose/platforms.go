@@ -1,6 +1,7 @@
 package diagnose
 
 import (
+	"maps"
 	"slices"
 	"strings"
 
@@ -30,6 +31,10 @@ func (v *view) mayHave(t trait) bool {
 	default:
 		return len(v.cnis) == 0 || v.cnis[t]
 	}
+}
+
+func (v *view) platform() cluster.Platform {
+	return cluster.PlatformOf(slices.Collect(maps.Values(v.nodes)))
 }
 
 // indexTraits notes the CNIs and the platforms of which there is a sign.
@@ -62,7 +67,9 @@ func eksSettings(d *diagnosis) {
 	if len(d.windowsNodes) == 0 {
 		return
 	}
-	if config := d.configMap("kube-system", "aws-auth"); config != nil && !strings.Contains(config.Data["mapRoles"], "eks:kube-proxy-windows") {
+	// An access entry can grant the same, and the API does not show it. So a live cluster needs a sign of trouble too.
+	suspect := d.Taken.IsZero() || slices.ContainsFunc(d.windowsNames(), func(node string) bool { return d.troubled[node] })
+	if config := d.configMap("kube-system", "aws-auth"); suspect && config != nil && !strings.Contains(config.Data["mapRoles"], "eks:kube-proxy-windows") {
 		d.report("eks-kube-proxy-rbac-missing").on(d.windowsNames()...).quote(configSource(config), "mapRoles has no group eks:kube-proxy-windows")
 	}
 	if config := d.configMap("kube-system", "amazon-vpc-cni"); config != nil && config.Data["enable-windows-ipam"] != "true" {

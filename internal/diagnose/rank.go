@@ -57,6 +57,7 @@ func explain(causes []*draft, failures []*failure) []*draft {
 
 func (f *failure) explainedBy(cause *draft) bool {
 	named := slices.Contains(f.pattern.ExplainedBy, cause.ID) || slices.Contains(f.pattern.Candidates, cause.ID)
+	named = named || slices.Contains(catalogue().cause(cause.ID).Breaks, f.stage)
 	stage := f.stage
 	if f.pattern.ID == idNoSandbox {
 		stage = result.StageSandbox

@@ -266,8 +266,8 @@ func (r *textReader) readSpecMessages() {
 		if spec.State != result.Failed || spec.Stage == result.StageNodes && spec.Check != result.CheckKubelet && len(r.quoted) > 0 {
 			continue
 		}
-		// A pod's failure to reach a kubelet reads like the API server's.
-		if spec.Check == result.CheckPodToNode {
+		// A pod's failure to reach a kubelet reads like the API server's. A refusal has its own finding.
+		if spec.Check == result.CheckPodToNode || len(spec.Refusals) > 0 {
 			continue
 		}
 		b := impact{from: spec.Stage, to: spec.Stage, direct: true}

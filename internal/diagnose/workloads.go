@@ -170,10 +170,29 @@ func clusterDNSDown(d *diagnosis) {
 			!d.listed(EndpointSlices) || d.younger(service.CreationTimestamp.Time, startingUp) {
 			continue
 		}
-		if len(d.readyEndpoints()[keyOf(&service.ObjectMeta)]) == 0 {
+		if len(d.readyEndpoints()[keyOf(&service.ObjectMeta)]) == 0 && !d.hasOtherDNS() {
 			d.report("cluster-dns-down").quote(serviceSource(service), "has no ready endpoint")
 		}
 	}
+}
+
+// hasOtherDNS tells whether pods resolve names without kube-dns: the run saw them do so, or kube-dns was scaled to zero
+// where something else can serve them.
+func (v *view) hasOtherDNS() bool {
+	states := map[result.State]bool{}
+	for _, spec := range v.specs() {
+		states[spec.State] = states[spec.State] || spec.Stage == result.StageDNS
+	}
+	if states[result.Passed] || states[result.Failed] {
+		return !states[result.Failed]
+	}
+	scaledToZero := slices.ContainsFunc(v.Deployments, func(d appsv1.Deployment) bool {
+		return d.Namespace == "kube-system" && d.Labels["k8s-app"] == "kube-dns" && d.Spec.Replicas != nil && *d.Spec.Replicas == 0
+	})
+	return scaledToZero && (v.platform().MayHostDNS || slices.ContainsFunc(v.Services, func(other corev1.Service) bool {
+		servesDNS := slices.ContainsFunc(other.Spec.Ports, func(port corev1.ServicePort) bool { return port.Port == 53 })
+		return servesDNS && len(v.readyEndpoints()[keyOf(&other.ObjectMeta)]) > 0
+	}))
 }
 
 // readyEndpoints indexes the ready endpoints by Service.

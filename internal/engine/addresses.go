@@ -13,7 +13,7 @@ import (
 
 // FullName is that of a Service in the run's namespace.
 func (t *T) FullName(service string) string {
-	return service + "." + t.Namespace() + ".svc." + t.Capabilities.DNSDomain
+	return service + "." + t.Namespace() + ".svc." + t.Domain()
 }
 
 // RuleRequest asks the address for the host and path of an Ingress rule.

@@ -2,6 +2,7 @@ package engine
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/hybrid-e2e/hybrid-e2e/reports/result"
 )
@@ -13,7 +14,18 @@ type blocker struct {
 	reasons map[[2]string]string
 }
 
-func newBlocker(prerequisite Prerequisite, outcome result.Spec) blocker {
+func (env *Env) noteNodesWithoutPods(paths []result.Path) {
+	if !slices.ContainsFunc(paths, func(path result.Path) bool { return path.Outcome == result.OK }) {
+		return
+	}
+	for _, path := range paths {
+		if path.Outcome != result.OK {
+			env.withoutPods.Store(path.To, true)
+		}
+	}
+}
+
+func (env *Env) newBlocker(prerequisite Prerequisite, outcome result.Spec) blocker {
 	g := blocker{link: prerequisite.Link, reasons: map[[2]string]string{}}
 	reason := fmt.Sprintf("blocked by %q", outcome.Name)
 	if outcome.State == result.Blocked && prerequisite.Lenient {
@@ -30,6 +42,10 @@ func newBlocker(prerequisite Prerequisite, outcome result.Spec) blocker {
 		ends := [2]string{path.From, path.To}
 		switch g.link {
 		case BySource:
+			if _, lacksPods := env.withoutPods.Load(path.To); lacksPods {
+				// That the target had no pod to reach says nothing of the source.
+				continue
+			}
 			ends[1] = ""
 		case ByTarget, ByRelay:
 			ends[0] = ""

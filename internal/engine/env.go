@@ -41,6 +41,10 @@ type Env struct {
 	*fixtures.Set
 	Capabilities cluster.Capabilities
 	Features     Features
+	// Denied holds what the user may not do, of all that the specs need.
+	Denied cluster.Denied
+	// DNSDomain is the one that the user gave, if any.
+	DNSDomain string
 	// EgressTarget is a HOST:PORT beyond the cluster that accepts TCP, or "".
 	EgressTarget string
 	Gateway      fixtures.GatewaySettings
@@ -57,8 +61,12 @@ type Env struct {
 
 	// Disrupted is set once a restart or the user's command has been carried out on these fixtures.
 	Disrupted bool
-	// slots holds a semaphore for each kind of spec that has steps.
-	slots sync.Map
+	// slots holds a semaphore for each kind of spec that has steps, and rooms a *room for each node.
+	slots, rooms sync.Map
+	// resolvers holds the agent.Response in which each node's pod described its resolver.
+	resolvers sync.Map
+	// withoutPods holds the nodes whose probe pods do not run, where those of others of the same system do.
+	withoutPods sync.Map
 }
 
 // Progress hears of things as they happen, from many goroutines.

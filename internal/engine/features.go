@@ -29,12 +29,13 @@ type Feature struct {
 
 // KnownFeatures lists what can be declared.
 var KnownFeatures = []Feature{
-	{FeatureDSR, "kube-proxy on Windows runs with --enable-dsr", "absent, unless the platform has it"},
+	{FeatureDSR, "kube-proxy on Windows runs with --enable-dsr", "observed, from the address that a backend sees"},
 	{FeatureDualStack, "pods and Services get an address of each family", "present if pods have both"},
 	{FeatureNetworkPolicy, "an engine enforces NetworkPolicy", "present if a known engine runs"},
 	{cluster.FeatureWindowsPolicy, "that engine also enforces it on Windows", "present with Calico or Antrea, or if network-policy is declared"},
 	{cluster.FeatureWindowsDNSConfig, "the CNI gives a Windows pod its dnsConfig", "present, unless the platform lacks it"},
 	{cluster.FeatureWindowsHealthPort, "the firewall of Windows admits a Service's health check port", "present, unless the platform lacks it"},
+	{cluster.FeatureBalancerHairpin, "a load balancer serves a client on the node of its backend", "present, unless the platform lacks it"},
 	{FeatureHostPort, "the CNI maps host ports", "present on Linux, not tried on Windows"},
 	{FeatureInternalLocal, "kube-proxy honours internalTrafficPolicy Local", "present on Linux, not tried on Windows"},
 	{FeatureAddressReuse, "the IPAM gives out a freed address again within 512 pods, which a run may then start", "present if it does so within 8"},
@@ -77,7 +78,7 @@ func NeedFeature(name string, undetected func(*Env) string) Need {
 		if present, declared := env.Features[name]; declared {
 			return Unless(present, "the feature "+name+" is declared absent")
 		}
-		platform := env.Capabilities.Platform
+		platform := env.Platform
 		if slices.Contains(platform.Has, name) {
 			return ""
 		}
@@ -94,8 +95,6 @@ func NeedFeature(name string, undetected func(*Env) string) Need {
 
 // AssumePresent is for a feature that is tried unless it is declared absent.
 func AssumePresent(*Env) string { return "" }
-
-var NeedDSR = NeedFeature(FeatureDSR, func(*Env) string { return "Windows needs Direct Server Return for this, which the API does not show" })
 
 // OnWindows returns the need if the system is Windows.
 func OnWindows(os result.OS, need Need) []Need {

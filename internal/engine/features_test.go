@@ -3,26 +3,28 @@ package engine
 import (
 	"testing"
 
+	"github.com/hybrid-e2e/hybrid-e2e/fixtures"
+
 	. "github.com/onsi/gomega"
 )
 
 func TestADeclarationOutranksTheProviderAndDetection(t *testing.T) {
 	g := NewWithT(t)
 	on, off := Features{FeatureDSR: true}, Features{FeatureDSR: false}
-	detected := NeedFeature(FeatureDSR, AssumePresent)
+	detected, undetected := needDSR, NeedFeature(FeatureDSR, func(*Env) string { return "there is no sign of it" })
 	for _, test := range []struct {
 		need           Need
 		user, provider Features
 		reason         string
 	}{
-		{NeedDSR, nil, nil, "pass --feature dsr=true"},
-		{NeedDSR, nil, on, ""},
-		{NeedDSR, off, on, "declared absent"},
-		{NeedDSR, on, off, ""},
+		{undetected, nil, nil, "pass --feature dsr=true"},
+		{undetected, nil, on, ""},
+		{undetected, off, on, "declared absent"},
+		{undetected, on, off, ""},
 		{detected, nil, nil, ""},
 		{detected, off, nil, "declared absent"},
 	} {
-		got := test.need.Missing(&Env{Features: test.user.Over(test.provider)})
+		got := test.need.Missing(&Env{Set: &fixtures.Set{}, Features: test.user.Over(test.provider)})
 		g.Expect(got).To(ContainSubstring(test.reason), "%+v", test.user)
 		g.Expect(got == "").To(Equal((test.reason == "")), "%v over %v: got %q, want %q", test.user, test.provider, got, test.reason)
 	}

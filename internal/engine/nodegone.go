@@ -13,26 +13,33 @@ import (
 // markIfNodeGone keeps the network from being blamed for a node or pod that went away during the run.
 func (p *Path) markIfNodeGone(ctx context.Context) {
 	var err error
-	if p.Backend != "" {
-		err = p.T.Lost(p.Backend)
-	}
+	// A path that could not be probed only gains the name of a node that is known to have gone.
+	wasBroken := p.Result.Outcome.Broken()
 	for _, node := range []*fixtures.Node{p.Source, p.Relay, p.Target} {
-		if node != nil && err == nil {
-			err = p.T.nodeLost(ctx, node)
+		if node != nil && err == nil && node.Unready == "" && p.T.Watch != nil {
+			if err = p.T.nodeLost(ctx, node, wasBroken); err != nil {
+				p.Result.LostNode = node.Name
+			}
 		}
+	}
+	if err == nil && wasBroken && p.Backend != "" {
+		err = p.T.Lost(p.Backend)
 	}
 	if err != nil {
 		p.Error(fmt.Errorf("%w (the probe saw: %s)", err, p.Result.Detail))
 	}
 }
 
-func (t *T) nodeLost(ctx context.Context, node *fixtures.Node) error {
+func (t *T) nodeLost(ctx context.Context, node *fixtures.Node, askAgent bool) error {
 	object := t.Watch.Node(node.Name)
 	if object == nil {
 		return fmt.Errorf("the node %s left the cluster during the run", node.Name)
 	}
 	if reason := cluster.Unready(object); reason != "" {
 		return fmt.Errorf("during the run, the node %s became %s", node.Name, reason)
+	}
+	if !askAgent {
+		return nil
 	}
 	// A dead node stays Ready for most of a minute. Its agent tells sooner.
 	check, _ := t.answering.LoadOrStore(node.Name, sync.OnceValue(func() error {

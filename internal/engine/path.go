@@ -43,7 +43,10 @@ func (p *Path) Pass() { p.Conclude(result.OK, "") }
 func (p *Path) Fail(outcome result.Outcome, detail string) { p.Conclude(outcome, detail) }
 
 // Error concludes that the harness could not tell.
-func (p *Path) Error(err error) { p.Conclude(result.CouldNotProbe, err.Error()) }
+func (p *Path) Error(err error) {
+	p.T.noteRefusal(err)
+	p.Conclude(result.CouldNotProbe, err.Error())
+}
 
 // Skip leaves the path out, for a documented limit of Windows.
 func (p *Path) Skip(reason string) { p.Conclude(result.PathSkipped, reason) }
@@ -96,7 +99,7 @@ func (t *T) record(ctx context.Context, paths []*Path) {
 	var group errgroup.Group
 	group.SetLimit(parallelPaths)
 	for _, path := range paths {
-		if path.Result.Outcome.Broken() && path.Probed {
+		if outcome := path.Result.Outcome; outcome.Broken() && path.Probed || outcome == result.CouldNotProbe {
 			group.Go(func() error {
 				path.markIfNodeGone(ctx)
 				return nil

@@ -88,6 +88,9 @@ func (p *Path) InNamespace(set *fixtures.Set, do func(*Path)) {
 	view.T = &T{Env: &Env{Set: set, Progress: p.T.Progress, Recognise: p.T.Recognise}, Spec: p.T.Spec, Alerted: p.T.Alerted, DeadlineStart: p.T.DeadlineStart, ChangesCluster: p.T.ChangesCluster}
 	do(&view)
 	p.Probed = view.Probed
+	for _, refusal := range view.T.Outcome.Refusals {
+		p.T.noteRefusal(&refusal)
+	}
 	for _, warning := range view.T.Outcome.Warnings {
 		p.T.Warn(warning)
 	}

@@ -1,24 +1,66 @@
 package engine
 
 import (
+	"cmp"
 	"context"
 	"fmt"
-	"net"
 	"slices"
 	"strings"
+
+	"github.com/hybrid-e2e/hybrid-e2e/fixtures"
 
 	"github.com/hybrid-e2e/hybrid-e2e/internal/agent"
 	"github.com/hybrid-e2e/hybrid-e2e/internal/probe"
 	"github.com/hybrid-e2e/hybrid-e2e/reports/result"
 )
 
+// ObserveResolver asks a node's pod for its name server and its suffixes, which no object of the cluster states for certain.
+func (t *T) ObserveResolver(ctx context.Context, node *fixtures.Node, prober *fixtures.Prober) {
+	request := agent.Request{Kind: agent.KindResolver, Timeout: t.Waits.Probe}
+	if api := t.Capabilities.APIServer; api != nil && len(t.Ready(result.Linux)) == 0 {
+		request.Host = api.Spec.ClusterIP
+	}
+	t.resolvers.Store(node.Name, prober.Probe(ctx, request))
+}
+
+func (env *Env) resolverOf(node *fixtures.Node) agent.Response {
+	stored, _ := env.resolvers.Load(NameOf(node, ""))
+	response, _ := stored.(agent.Response)
+	return response
+}
+
+// NameServer returns the HOST:PORT that the node's pods ask first, or "" if that is not known.
+func (env *Env) NameServer(node *fixtures.Node) string {
+	if servers := env.resolverOf(node).Answers; len(servers) > 0 {
+		return servers[0]
+	}
+	return ""
+}
+
+// Domain returns the cluster's domain: the user's, or else the one that most nodes give their pods.
+func (env *Env) Domain() string {
+	domain, votes := "cluster.local", map[string]int{}
+	// The pool is a sample of bounded size.
+	for _, node := range slices.Concat(env.Pool(result.Linux), env.Pool(result.Windows)) {
+		for _, suffix := range env.resolverOf(node).Search {
+			if _, seen, found := strings.Cut(strings.TrimSuffix(suffix, "."), ".svc."); found {
+				if votes[seen]++; votes[seen] > votes[domain] {
+					domain = seen
+				}
+				break
+			}
+		}
+	}
+	return cmp.Or(env.DNSDomain, domain)
+}
+
 // Resolve converges on a full name having the wanted address among its answers. It asks the DNS server
 // before the pod's own resolver, because that of Windows would remember a failure.
 func (p *Path) Resolve(ctx context.Context, name, want string) {
 	judge := AnswersWith(name, want)
 	p.Converge(ctx, p.T.Waits.Service, func(ctx context.Context) probe.Observation {
-		if server := p.T.Capabilities.DNSAddress; server != "" {
-			direct := agent.Request{Kind: agent.KindResolve, Host: name + ".", Address: net.JoinHostPort(server, "53")}
+		if server := p.T.NameServer(p.Source); server != "" {
+			direct := agent.Request{Kind: agent.KindResolve, Host: name + ".", Address: server}
 			if seen := judge(p.Send(ctx, direct)); seen.Outcome != result.OK {
 				return seen
 			}

@@ -60,11 +60,6 @@ func Runnable(env *Env, specs []*Spec) []*Spec {
 	})
 }
 
-// Unconditional returns the specs that run on any cluster.
-func Unconditional(specs []*Spec) []*Spec {
-	return slices.DeleteFunc(slices.Clone(specs), func(spec *Spec) bool { return len(spec.Needs) > 0 })
-}
-
 // Run returns the results of the specs, in their order.
 func (r *Runner) Run(ctx context.Context, specs []*Spec) []result.Spec {
 	// With no Windows node the run has failed already, and should cost no public address.
@@ -150,6 +145,9 @@ func (r *Runner) concluded(ctx context.Context, key Key) *task {
 			task.outcome = r.judgeFromOutside(ctx, task)
 		} else {
 			task.outcome = r.attempted(ctx, task)
+		}
+		if key.Stage == result.StageSandbox && key.Check == result.CheckUniqueAddress {
+			r.env.noteNodesWithoutPods(task.outcome.Paths)
 		}
 	})
 	return task

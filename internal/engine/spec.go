@@ -57,6 +57,10 @@ type Spec struct {
 	Serial bool
 	// Uses lists the shared fixtures that are deployed before Run.
 	Uses []fixtures.Kind
+	// Pods is how many pods a spec made by WithPods needs on its node at one time, if fewer than usual.
+	Pods int
+	// NeedsDSR is why the spec is skipped if Windows does not use Direct Server Return.
+	NeedsDSR string
 	// Permissions are those that Run needs beyond the fixtures' own.
 	Permissions []rbacv1.PolicyRule
 	// Opens is set for a spec that opens a port or an address as the specs of that other stage do.

@@ -12,10 +12,10 @@ import (
 	"github.com/hybrid-e2e/hybrid-e2e/fixtures"
 )
 
-// Fixed ports lie below those of NodePorts, and below the ephemeral ones of both systems.
+// Fixed ports lie below those of NodePorts, and below the ephemeral ones of both systems, which on AKS may begin at 16385.
 const (
-	FirstFixedPort = 20000
-	FixedPorts     = 10000
+	FirstFixedPort = 11000
+	FixedPorts     = 4000
 )
 
 // FixedPort differs between the directions of a spec, and most likely between runs that share a cluster.

@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -52,7 +53,7 @@ func (s Spec) WithServices(plan routePlan, run func(context.Context, *Steps)) *S
 // WithPods completes a spec that makes pods too.
 func (s Spec) WithPods(plan routePlan, run func(context.Context, *Steps)) *Spec {
 	s.Permissions = append(s.Permissions, May("", "services", "delete"), May("", "pods", "patch", "delete"))
-	s.steps = run
+	s.steps, s.Pods = run, cmp.Or(s.Pods, podsPerSpec)
 	s.Run = func(ctx context.Context, t *T) { t.runSteps(ctx, plan(t), string(s.To), specsWithPods, run) }
 	return s.announcing(fmt.Sprintf("start and delete more pods, up to %d at a time on a node", podsPerSpec*specsWithPods))
 }
@@ -83,8 +84,13 @@ func (t *T) runSteps(ctx context.Context, routes []Route, kind string, limit int
 	case <-ctx.Done():
 		return
 	}
+	release, fits := t.reserveRoom(ctx, routes)
+	defer release()
+	if !fits {
+		return
+	}
 	words := strings.Fields(fmt.Sprint(t.Spec.Check, " ", t.Spec.From, " ", t.Spec.To))
-	s := &Steps{T: t, Name: strings.Join(words, "-"), Planned: routes, Node: routes[0].Target}
+	s := &Steps{T: t, Name: strings.Join(words, "-") + t.NameSuffix(), Planned: routes, Node: routes[0].Target}
 	t.ChangesCluster = true
 	run(ctx, s)
 	if ctx.Err() != nil && !t.AnyBroken() {

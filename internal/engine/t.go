@@ -3,6 +3,7 @@ package engine
 import (
 	"cmp"
 	"context"
+	"errors"
 	"slices"
 	"sync"
 	"sync/atomic"
@@ -44,7 +45,16 @@ func (t *T) Fail(reason string) { t.end(result.Spec{State: result.Failed, Messag
 
 // Error ends the spec as one that the harness could not carry out.
 func (t *T) Error(err error) {
+	t.noteRefusal(err)
 	t.end(result.Spec{State: result.Failed, HarnessError: true, Message: err.Error()})
+}
+
+func (t *T) noteRefusal(err error) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if refusal, refused := errors.AsType[*result.Refusal](err); refused && !slices.Contains(t.Outcome.Refusals, *refusal) {
+		t.Outcome.Refusals = append(t.Outcome.Refusals, *refusal)
+	}
 }
 
 func (t *T) end(as result.Spec) {
@@ -73,7 +83,7 @@ func (t *T) Measure(metric result.Metric) {
 }
 
 func (t *T) dependOn(prerequisite Prerequisite, outcome result.Spec, ready time.Time) {
-	blocker := newBlocker(prerequisite, outcome)
+	blocker := t.newBlocker(prerequisite, outcome)
 	t.blockers = append(t.blockers, blocker)
 	t.StartDeadlineAt(ready)
 	switch {
@@ -96,6 +106,12 @@ func (t *T) run(ctx context.Context) result.Spec {
 	if need, missing := t.Spec.Unmet(t.Env); missing != "" {
 		t.Outcome = result.Spec{}
 		t.Skip(need.Kind, need.Name, missing)
+		if _, refusal := t.Spec.refusal(t.Env); refusal != nil {
+			t.noteRefusal(refusal)
+		}
+	}
+	if t.Spec.NeedsDSR != "" && t.Outcome.State == "" {
+		t.skipWithoutDSR(ctx)
 	}
 	for _, kind := range t.Spec.Uses {
 		if t.Outcome.State == "" && ctx.Err() == nil {

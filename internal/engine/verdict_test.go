@@ -60,7 +60,7 @@ func TestAFailedPathBlocksOnlyWhatRestsOnIt(t *testing.T) {
 		{Prerequisite{Link: ByOnwardPair}, result.Path{From: "outside", Via: "a", To: "b"}, direct},
 		{Prerequisite{Link: WholeSpec}, result.Path{From: "c", To: "d"}, direct},
 	} {
-		NewWithT(t).Expect(newBlocker(test.prerequisite, earlier).blocks(test.path)).To(Equal(test.want), "%+v", test.prerequisite)
+		NewWithT(t).Expect(new(Env).newBlocker(test.prerequisite, earlier).blocks(test.path)).To(Equal(test.want), "%+v", test.prerequisite)
 	}
 }
 

@@ -37,8 +37,10 @@ func ReceiveCommand(dir string, size int) []string {
 // AwaitCommand is a container's main process that becomes the agent once that has been announced.
 // The argument may hold no white space.
 func AwaitCommand(subcommand, argument string) []string {
-	script := "set -f; while true; do for home in " + strings.Join(Homes, " ") +
-		"; do if [ -f $home/ready ]; then read agent < $home/ready; exec $agent $0 $1; fi; done; sleep 0.1 || sleep 1; done"
+	// On Windows each sleep is a new process, so a pod that waits long looks only once a second.
+	script := "set -f; n=0; while true; do for home in " + strings.Join(Homes, " ") +
+		"; do if [ -f $home/ready ]; then read agent < $home/ready; exec $agent $0 $1; fi; done; " +
+		"n=$((n+1)); [ $n -lt 100 ] && sleep 0.1 || sleep 1; done"
 	return append(shell(script), subcommand, argument)
 }
 

@@ -20,7 +20,7 @@ func Add(flags *pflag.FlagSet, o *e2e.Options) {
 	flags.SortFlags = false
 	flags.StringVar(&o.Provider, "provider", "existing", "where the cluster comes from: existing, lab, kind, hyperv or azure")
 	AddKubeconfig(flags, &o.Kubeconfig, &o.Context)
-	flags.StringVar(&o.Config, "config", "", "the provider's configuration `file`")
+	flags.StringVar(&o.Config, "config", "", "a configuration `file`, with the cluster to make, or with flags under the key run")
 	flags.BoolVar(&o.Retain, "retain", false, "keep a cluster that the run made")
 
 	AddFilters(flags, o)
@@ -30,13 +30,17 @@ func Add(flags *pflag.FlagSet, o *e2e.Options) {
 	flags.DurationVar(&o.Timeout, "timeout", 0, "fail if the specs take longer than this (default: only the waits bound them)")
 	flags.Var(pairs[time.Duration]{&o.Waits, time.ParseDuration}, "wait", "set a wait, as `name=duration`; 'list waits' shows them")
 
+	flags.StringVar(&o.Namespace, "namespace", "", "run in this `namespace`, which exists and is left in place (default: a new one)")
+	flags.Var(TextPairs(&o.NamespaceLabels), "namespace-label", "label the run's new namespace, as `key=value`")
+	flags.StringVar(&o.PodPatch, "pod-patch", "", "apply this `file`, a strategic merge patch of a Pod, to every pod")
+
 	flags.StringVar(&o.NodeSelector, "node-selector", "", "test only the nodes that match this label `selector`")
 	flags.IntVar(&o.MaxNodes, "max-nodes", 0, "test at most this many `nodes`, spread over systems, builds and zones")
 	flags.StringSliceVar(&o.Tolerate, "tolerate", nil, "also test nodes that have a taint with this `key`")
 	flags.StringVar(&o.Outside, "outside", "", "the `host` that probes from outside: local, none, ssh://HOST or exec:COMMAND (default: the provider's, or local)")
 	flags.BoolVar(&o.HostNetwork, "host-network", false, "also probe from the Linux nodes themselves, with host network pods")
 	flags.BoolVar(&o.WindowsState, "windows-state", false, "after a failure, read the Windows nodes' HNS state with a HostProcess pod")
-	flags.StringVar(&o.DNSDomain, "dns-domain", "", "the cluster's `domain` (default: CoreDNS's, or cluster.local)")
+	flags.StringVar(&o.DNSDomain, "dns-domain", "", "the cluster's `domain` (default: the one that its pods search)")
 	flags.Var(pairs[bool]{&o.Features, parsePresence}, "feature", "declare a feature, as `name=true|false`: "+strings.Join(engine.FeatureNames(), ", "))
 	flags.StringVar(&o.EgressTarget, "egress-target", "", "a `host:port` beyond the cluster to which pods should be able to connect")
 
@@ -133,4 +137,6 @@ func (p pairs[V]) String() string {
 	return fmt.Sprint(*p.into)
 }
 
-func (pairs[V]) Type() string { return "key=value" }
+const pairsType = "key=value"
+
+func (pairs[V]) Type() string { return pairsType }

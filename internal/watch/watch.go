@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"net/http"
 	"slices"
+	"strings"
 	"sync"
 	"time"
 
@@ -26,9 +27,18 @@ const Anything = ""
 
 const bySubject = "subject"
 
+// Scope says what is watched.
+type Scope struct {
+	Namespace string
+	// NameSuffix is part of the name of each object that counts, in a namespace that holds others too.
+	NameSuffix string
+	// NoIngresses is for a user who may not watch them.
+	NoIngresses bool
+}
+
 // Cache holds the latest state that the API server has sent. What it returns must not be changed.
 type Cache struct {
-	namespace                                string
+	Scope
 	nodes, pods, services, ingresses, events cache.Indexer
 
 	mu      sync.Mutex
@@ -36,26 +46,29 @@ type Cache struct {
 }
 
 // Start watches until ctx ends, and returns once the first lists are in. The namespace need not exist yet.
-func Start(ctx context.Context, config *rest.Config, namespace string, patience cluster.APIRetry) (*Cache, error) {
+func Start(ctx context.Context, config *rest.Config, scope Scope, patience cluster.APIRetry) (*Cache, error) {
 	config = rest.CopyConfig(config)
 	config.Wrap(func(next http.RoundTripper) http.RoundTripper { return abandonStalled{next, patience.Request} })
 	client, err := kubernetes.NewForConfig(config)
 	if err != nil {
 		return nil, err
 	}
-	factory := informers.NewSharedInformerFactoryWithOptions(client, 0, informers.WithNamespace(namespace))
-	c := &Cache{namespace: namespace, changed: map[string]chan struct{}{}}
+	factory := informers.NewSharedInformerFactoryWithOptions(client, 0, informers.WithNamespace(scope.Namespace))
+	c := &Cache{Scope: scope, ingresses: cache.NewIndexer(cache.MetaNamespaceKeyFunc, nil), changed: map[string]chan struct{}{}}
 	events := factory.Core().V1().Events().Informer()
 	if err := events.AddIndexers(cache.Indexers{bySubject: func(object any) ([]string, error) { return []string{topic(object)}, nil }}); err != nil {
 		return nil, err
 	}
-	for store, informer := range map[*cache.Indexer]cache.SharedIndexInformer{
-		&c.nodes:     factory.Core().V1().Nodes().Informer(),
-		&c.pods:      factory.Core().V1().Pods().Informer(),
-		&c.services:  factory.Core().V1().Services().Informer(),
-		&c.ingresses: factory.Networking().V1().Ingresses().Informer(),
-		&c.events:    events,
-	} {
+	watched := map[*cache.Indexer]cache.SharedIndexInformer{
+		&c.nodes:    factory.Core().V1().Nodes().Informer(),
+		&c.pods:     factory.Core().V1().Pods().Informer(),
+		&c.services: factory.Core().V1().Services().Informer(),
+		&c.events:   events,
+	}
+	if !scope.NoIngresses {
+		watched[&c.ingresses] = factory.Networking().V1().Ingresses().Informer()
+	}
+	for store, informer := range watched {
 		*store = informer.GetIndexer()
 		handler := cache.ResourceEventHandlerFuncs{AddFunc: c.notify, DeleteFunc: c.notify, UpdateFunc: func(_, object any) { c.notify(object) }}
 		if _, err := informer.AddEventHandler(handler); err != nil {
@@ -135,19 +148,21 @@ func (c *Cache) Nodes() []*corev1.Node {
 }
 
 // Pod returns the pod, or nil.
-func (c *Cache) Pod(name string) *corev1.Pod { return get[corev1.Pod](c.pods, c.namespace+"/"+name) }
+func (c *Cache) Pod(name string) *corev1.Pod { return get[corev1.Pod](c.pods, c.Namespace+"/"+name) }
 
-// Pods returns the namespace's pods.
-func (c *Cache) Pods() []*corev1.Pod { return typed[corev1.Pod](c.pods.List()) }
+// Pods returns the pods of the scope.
+func (c *Cache) Pods() []*corev1.Pod {
+	return slices.DeleteFunc(typed[corev1.Pod](c.pods.List()), func(pod *corev1.Pod) bool { return !strings.Contains(pod.Name, c.NameSuffix) })
+}
 
 // Service returns the Service, or nil.
 func (c *Cache) Service(name string) *corev1.Service {
-	return get[corev1.Service](c.services, c.namespace+"/"+name)
+	return get[corev1.Service](c.services, c.Namespace+"/"+name)
 }
 
 // Ingress returns the Ingress, or nil.
 func (c *Cache) Ingress(name string) *networkingv1.Ingress {
-	return get[networkingv1.Ingress](c.ingresses, c.namespace+"/"+name)
+	return get[networkingv1.Ingress](c.ingresses, c.Namespace+"/"+name)
 }
 
 // Events returns the events about objects of that name, or about Anything, oldest first.
@@ -156,7 +171,7 @@ func (c *Cache) Events(subject string) []*corev1.Event {
 	if subject == Anything {
 		objects = c.events.List()
 	}
-	events := typed[corev1.Event](objects)
+	events := slices.DeleteFunc(typed[corev1.Event](objects), func(event *corev1.Event) bool { return !strings.Contains(topic(event), c.NameSuffix) })
 	slices.SortFunc(events, func(a, b *corev1.Event) int {
 		// Timestamps have whole seconds, and a name ends in the nanosecond of its making.
 		return cmp.Or(cluster.LastSeen(a).Compare(cluster.LastSeen(b)), cmp.Compare(a.Name, b.Name))

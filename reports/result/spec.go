@@ -95,11 +95,29 @@ type Spec struct {
 	Seconds      float64   `json:"seconds"`
 	Paths        []Path    `json:"paths"`
 	Metrics      []Metric  `json:"metrics,omitempty"`
+	// Refusals are the objects that the spec needed and that the cluster would not admit.
+	Refusals []Refusal `json:"refusals,omitempty"`
 	// AfterDisruption marks a result of the second pass, which follows the restarts and --during's command.
 	AfterDisruption bool `json:"afterDisruption,omitempty"`
 	// Rounds is set if the spec was repeated. The other fields are then those of one round.
 	Rounds *Rounds `json:"rounds,omitempty"`
 }
+
+// Refusal is an object that an admission rule or a quota does not allow. It says nothing of the network.
+type Refusal struct {
+	// Kind is the object's, such as Pod or Namespace.
+	Kind string `json:"kind"`
+	// What describes the object, such as "the probe pods on windows".
+	What string `json:"what"`
+	// Stage is set if only the specs of that stage need the object.
+	Stage Stage `json:"stage,omitempty"`
+	// Node is set if the object was a pod that other nodes may take.
+	Node string `json:"node,omitempty"`
+	// Rule is the refuser's own message.
+	Rule string `json:"rule"`
+}
+
+func (r *Refusal) Error() string { return "the cluster refuses " + r.What + ": " + r.Rule }
 
 // Metric is a named measurement. A comparison takes a rise in one that is in seconds for a slowdown.
 type Metric struct {
@@ -152,6 +170,8 @@ type Path struct {
 	HTTPStatus int `json:"httpStatus,omitempty"`
 	// NoSandbox marks a path that failed because one of its pods got no sandbox.
 	NoSandbox bool `json:"noSandbox,omitempty"`
+	// LostNode is the node that left, or stopped answering, while the path was tried.
+	LostNode string `json:"lostNode,omitempty"`
 	// FirstSuccessSeconds runs from the moment that the fixture was ready.
 	FirstSuccessSeconds *float64 `json:"firstSuccessSeconds,omitempty"`
 	// Late marks a path that passed only after failing for longer than is usual.

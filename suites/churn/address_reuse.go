@@ -29,7 +29,7 @@ func fromBothSystems(to result.OS) []Prerequisite {
 func addressReuse(d Direction) *Spec {
 	return Spec{
 		Key: KeyOf(result.StageChurn, result.CheckAddressReuse, d), Title: fmt.Sprintf("a new %s pod is reached at a deleted pod's address", d.To), Profile: Extended,
-		Windows: true, Serial: true, Needs: []Need{NeedFeature(FeatureAddressReuse, AssumePresent)}, After: fromBothSystems(d.To),
+		Windows: true, Serial: true, Pods: podsInGeneration, Needs: []Need{NeedFeature(FeatureAddressReuse, AssumePresent)}, After: fromBothSystems(d.To),
 		Announce: fmt.Sprintf("replace pods, %d at a time, until an address is used again", podsInGeneration),
 	}.WithPods(ToOneNode, func(ctx context.Context, s *Steps) {
 		service := s.Serve(ctx, fixtures.WithRole(s.Role()))
@@ -43,7 +43,7 @@ func addressReuse(d Direction) *Spec {
 
 // startGeneration uses two nodes if it can: where addresses move between nodes, a stale entry does most harm.
 func startGeneration(ctx context.Context, s *Steps) []string {
-	nodes := generationNodes(s)
+	nodes := generationNodes(ctx, s)
 	var pods []*corev1.Pod
 	for i := range podsInGeneration {
 		pods = append(pods, s.ReplicaPod(nodes[i%len(nodes)], s.Role(), len(s.PodNames)+i))
@@ -55,9 +55,9 @@ func startGeneration(ctx context.Context, s *Steps) []string {
 	return names
 }
 
-func generationNodes(s *Steps) []*fixtures.Node {
+func generationNodes(ctx context.Context, s *Steps) []*fixtures.Node {
 	for _, node := range s.OtherNodes() {
-		if s.BlockedAmong(RoutesTo(node, s.SampledSources())) == 0 {
+		if s.BlockedAmong(RoutesTo(node, s.SampledSources())) == 0 && s.RoomForSpecs(ctx, node) > 0 {
 			return []*fixtures.Node{s.Node, node}
 		}
 	}
@@ -85,7 +85,7 @@ func replaceUntilReused(ctx context.Context, s *Steps, service *corev1.Service) 
 			return nil, "", nil
 		}
 		if i := slices.IndexFunc(pods, func(pod string) bool { return slices.Contains(freed, s.PodIP(pod)) }); i >= 0 {
-			nodes := generationNodes(s)
+			nodes := generationNodes(ctx, s)
 			return pods, pods[i], nodes[i%len(nodes)]
 		}
 	}

@@ -19,15 +19,16 @@ import (
 // These specs are serial: they measure time, and would slow others down.
 const (
 	burstPods    = 10
+	leastBurst   = 2
 	serviceCount = 100
 )
 
 func sandboxBurst(d Direction) *Spec {
 	return Spec{
 		Key: KeyOf(result.StageChurn, result.CheckSandboxBurst, d), Title: fmt.Sprintf("a burst of sandboxes on one %s node", d.To), Profile: Extended,
-		Serial: true, Announce: fmt.Sprintf("start up to %d pods at once on one node of each system", burstPods), After: TCP.PodPathWorks(Within(d.To)),
+		Serial: true, Pods: leastBurst, Announce: fmt.Sprintf("start up to %d pods at once on one node of each system", burstPods), After: TCP.PodPathWorks(Within(d.To)),
 	}.WithPods(WithinOneNode, func(ctx context.Context, s *Steps) {
-		started, pods := time.Now(), s.CreatePods(ctx, s.Replicas(burstSize(s))...)
+		started, pods := time.Now(), s.CreatePods(ctx, s.Replicas(burstSize(ctx, s))...)
 		s.Step(ctx, "sandboxes", func(p *Path) { timeSandboxes(ctx, p, started, pods) })
 		s.AwaitServing(ctx, s.Node, pods...)
 		// Two pods that were given one address cannot both answer at it.
@@ -41,12 +42,9 @@ func sandboxBurst(d Direction) *Spec {
 	})
 }
 
-// burstSize leaves two thirds of a small node to others.
-func burstSize(s *Steps) int {
-	if node := s.Watch.Node(s.Node.Name); node != nil {
-		return max(2, min(burstPods, int(node.Status.Allocatable.Pods().Value())/3))
-	}
-	return burstPods
+// burstSize leaves half of a small node's room to others.
+func burstSize(ctx context.Context, s *Steps) int {
+	return max(leastBurst, min(burstPods, s.RoomForSpecs(ctx, s.Node)/2))
 }
 
 func timeSandboxes(ctx context.Context, p *Path, started time.Time, pods []string) {

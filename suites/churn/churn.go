@@ -30,7 +30,7 @@ func expectBackends(ctx context.Context, s *Steps, variant string, service *core
 
 func scale(d Direction) *Spec {
 	return Spec{
-		Key: KeyOf(result.StageChurn, result.CheckScale, d), Title: fmt.Sprint("a Service follows scaling up and down ", d), Profile: Extended,
+		Key: KeyOf(result.StageChurn, result.CheckScale, d), Title: fmt.Sprint("a Service follows scaling up and down ", d), Profile: Extended, Pods: 3,
 		After: ServicePathWorks(d),
 	}.WithPods(ToOneNode, func(ctx context.Context, s *Steps) {
 		service := s.Serve(ctx, fixtures.WithRole(s.Role()))
@@ -64,7 +64,7 @@ func rollingUpdate(d Direction) *Spec {
 // One source port throughout makes one flow, which a node must not keep sending to the pod that has gone.
 func udpReplace(d Direction) *Spec {
 	return Spec{
-		Key: KeyOf(result.StageChurn, result.CheckUDPReplace, d), Title: fmt.Sprint("a UDP flow outlives its backend ", d), Profile: Extended,
+		Key: KeyOf(result.StageChurn, result.CheckUDPReplace, d), Title: fmt.Sprint("a UDP flow outlives its backend ", d), Profile: Extended, Pods: 2,
 		After: append(ServicePathWorks(d), After(ByPair, result.StageClusterIP, result.CheckUDP, d)),
 	}.WithPods(ToOneNode, func(ctx context.Context, s *Steps) {
 		service := s.Serve(ctx, fixtures.WithRole(s.Role()), func(spec *corev1.ServiceSpec) {
@@ -76,6 +76,16 @@ func udpReplace(d Direction) *Spec {
 		s.Reach(ctx, "before", flow, old)
 		replacement := s.StartPods(ctx, s.Replicas(1)...)[0]
 		s.DeletePods(ctx, old)
-		s.Reach(ctx, "after", flow, replacement)
+		s.Step(ctx, "after", func(p *Path) {
+			if p.Reach(ctx, s.Waits.Service, flow, replacement); d.From != result.Windows || !p.Result.Outcome.Broken() {
+				return
+			}
+			// kube-proxy flushes such flows only on Linux, and nothing says that HNS does. A new flow must work all the same.
+			stale, newFlow := p.Result.Detail, Request(agent.KindUDP, service.Spec.ClusterIP, fixtures.UDPPort)
+			if p.Reach(ctx, s.Waits.Service, newFlow, replacement); p.OK() {
+				p.Result.Late = false
+				s.Warn(Ends(*p.Result) + ": the flow did not move to the new backend, which Windows does not promise: " + stale)
+			}
+		})
 	})
 }

@@ -15,10 +15,6 @@ import (
 	"github.com/hybrid-e2e/hybrid-e2e/reports/result"
 )
 
-var needDSRForPorts = NeedFeature(FeatureDSR, func(*Env) string {
-	return "without Direct Server Return, so many Services can use up a Windows node's ports until it is restarted"
-})
-
 // Every node programs every Service, wherever its backends are, so no part of this is safe beside Windows without DSR.
 func manyServices() *Spec {
 	var prerequisites []Prerequisite
@@ -27,7 +23,8 @@ func manyServices() *Spec {
 	}
 	return Spec{
 		Key: Key{Stage: result.StageChurn, Check: result.CheckManyServices}, Title: fmt.Sprintf("nodes serve %d new Services", serviceCount), Profile: Extended,
-		Windows: true, Serial: true, Needs: []Need{needDSRForPorts}, After: prerequisites,
+		Windows: true, Serial: true, After: prerequisites,
+		NeedsDSR: "without Direct Server Return, so many Services can use up a Windows node's ports until it is restarted",
 		Announce: fmt.Sprintf("create %d Services at once, which every node has to program", serviceCount),
 	}.WithServices(ToNamedTarget("services"), func(ctx context.Context, s *Steps) {
 		nodes, services := slices.Concat(s.Pool(result.Linux), s.Pool(result.Windows)), make([]*corev1.Service, serviceCount)

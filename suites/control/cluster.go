@@ -1,6 +1,7 @@
 package control
 
 import (
+	"context"
 	"path/filepath"
 	"slices"
 	"strconv"
@@ -40,13 +41,17 @@ func (c testedCluster) namespace() *corev1.Namespace {
 
 // workingNodes leaves out the nodes on which pods were seen not to start, and skips the spec if that leaves none.
 // A node that only the agent could not be delivered to stays in.
-func (c testedCluster) workingNodes(os result.OS) []*fixtures.Node {
+func (c testedCluster) workingNodes(ctx context.Context, os result.OS) []*fixtures.Node {
 	nodes, reason := c.Pool(os), "the cluster has no "+string(os)+" node that is ready"
+	// Each control leaves a pod on the node.
+	if roomy := slices.DeleteFunc(slices.Clone(nodes), func(node *fixtures.Node) bool { return c.RoomForSpecs(ctx, node) < 2 }); len(roomy) < len(nodes) {
+		nodes, reason = roomy, "no "+string(os)+" node has room for 2 more pods"
+	}
 	for _, spec := range c.results {
 		startsPods := slices.Contains([]result.Stage{result.StageSandbox, result.StageImage, result.StageIIS}, spec.Stage) || spec.Check == result.CheckKubelet
 		for _, path := range spec.Paths {
 			at := slices.IndexFunc(nodes, func(node *fixtures.Node) bool { return node.Name == path.To })
-			if startsPods && path.Outcome.Broken() && at >= 0 {
+			if startsPods && (path.Outcome.Broken() || len(spec.Refusals) > 0 && path.Outcome != result.OK) && at >= 0 {
 				nodes, reason = slices.Delete(slices.Clone(nodes), at, at+1), "blocked by "+strconv.Quote(spec.Name)
 			}
 		}
@@ -54,7 +59,7 @@ func (c testedCluster) workingNodes(os result.OS) []*fixtures.Node {
 	if len(nodes) == 0 {
 		ginkgo.Skip(reason)
 	}
-	return nodes[:min(len(nodes), maxNodes)]
+	return nodes[:min(len(nodes), maxNodes, c.RoomForSpecs(ctx, nodes[0])/2)]
 }
 
 // manifests renders pods of the stock images, also where the run has an image with the agent in it.
@@ -65,15 +70,21 @@ func (c testedCluster) manifests() fixtures.Manifests {
 }
 
 func (c testedCluster) client(node *fixtures.Node) *corev1.Pod {
-	return c.manifests().ClientPod(node, "control-client")
+	return c.patched(c.manifests().ClientPod(node, "control-client"))
+}
+
+func (c testedCluster) patched(pod *corev1.Pod) *corev1.Pod {
+	pod, err := c.PodPatch.Apply(pod)
+	framework.ExpectNoError(err)
+	return pod
 }
 
 func (c testedCluster) server(node *fixtures.Node) *corev1.Pod {
 	const role = "control-server"
 	if node.OS == result.Linux || c.IISReplaced() {
-		return c.manifests().PorterPod(node, role)
+		return c.patched(c.manifests().PorterPod(node, role))
 	}
 	pod, err := c.manifests().IISPod(node, role)
 	framework.ExpectNoError(err)
-	return pod
+	return c.patched(pod)
 }

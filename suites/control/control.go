@@ -55,7 +55,7 @@ func Describe(controls []*engine.Spec, afterOtherSpecs func(context.Context) (*e
 		for _, control := range controls {
 			ginkgo.It(control.Title, ginkgo.Label(control.Labels()...), func(ctx context.Context) {
 				f.Namespace = run.namespace()
-				sources, targets := run.workingNodes(control.From), run.workingNodes(control.To)
+				sources, targets := run.workingNodes(ctx, control.From), run.workingNodes(ctx, control.To)
 				pods := e2epod.NewPodClient(f)
 
 				ginkgo.By(fmt.Sprintf("creating a client on %s nodes, and a server behind a Service on %s nodes", control.From, control.To))
@@ -68,6 +68,7 @@ func Describe(controls []*engine.Spec, afterOtherSpecs func(context.Context) (*e
 					server := run.server(node)
 					jig := e2eservice.NewTestJig(f.ClientSet, f.Namespace.Name, server.Name)
 					service, err := jig.CreateTCPService(ctx, func(service *corev1.Service) {
+						service.Labels = run.Meta(service.Name, fixtures.Temporary).Labels
 						service.Spec.Selector, service.Spec.Ports[0].TargetPort = server.Labels, intstr.FromString("http")
 					})
 					framework.ExpectNoError(err)

@@ -141,7 +141,7 @@ func (o *disruptionRun) run(ctx context.Context, paths Paths, disrupt func(conte
 	// A restarted agent may be Ready before it has touched anything. New objects that work show that it has caught up.
 	o.checkNewPods(ctx, pathsTo(paths, toNewPod))
 	existing.Each(func(p *Path) { o.reachExisting(ctx, p) })
-	watch.measure(ctx, existing)
+	watch.measure(ctx, existing.Where(func(p *Path) bool { return !o.cutsOffPods(p.Source) }))
 	for _, p := range paths.Where(hasFailed) {
 		p.NoteStep("after " + o.title)
 	}
@@ -185,14 +185,22 @@ func (o *disruptionRun) reachExisting(ctx context.Context, p *Path) {
 	p.Reach(ctx, o.Waits.Service, o.addressOf(p), p.Target.Pod(fixtures.Backend))
 }
 
-// restoreProbePods replaces the probe pods that a drain or a shutdown has ended, and gives restarted containers their agent.
+// cutsOffPods tells whether the node's running pods are known to lose their network. Only new ones are judged there.
+func (o *disruptionRun) cutsOffPods(node *fixtures.Node) bool {
+	return o.Spec.Check == result.CheckRestartHNS && node == o.targetNode
+}
+
+// restoreProbePods replaces the probe pods that the disruption has ended or cut off, and gives restarted containers their agent.
 func (o *disruptionRun) restoreProbePods(ctx context.Context, paths Paths) {
 	pathsTo(paths, toPod).Where(func(p *Path) bool { return p.Source == p.Target }).Each(func(p *Path) {
 		backend, client := p.Source.Pod(fixtures.Backend), p.Source.Pod(fixtures.Client)
-		untouched := true
+		untouched, cutOff := true, o.cutsOffPods(p.Source)
+		if cutOff && p.SendWithRetry(ctx, o.addressOf(p)).Outcome != agent.OK {
+			o.Warn(o.title + " cut off the pods that were running on " + p.Source.Name + ", which have to be recreated")
+		}
 		for _, template := range o.ProbePodsOf(p.Source) {
 			pod := o.Watch.Pod(template.Name)
-			if untouched = untouched && !podIsGone(pod) && ContainerOf(pod).RestartCount == 0; !podIsGone(pod) {
+			if untouched = untouched && !cutOff && !podIsGone(pod) && ContainerOf(pod).RestartCount == 0; !cutOff && !podIsGone(pod) {
 				continue
 			}
 			if err := o.Replace(ctx, template); err != nil {

@@ -8,6 +8,8 @@ import (
 	"slices"
 	"sync"
 
+	corev1 "k8s.io/api/core/v1"
+
 	networkingv1 "k8s.io/api/networking/v1"
 	rbacv1 "k8s.io/api/rbac/v1"
 
@@ -18,23 +20,13 @@ import (
 	"github.com/hybrid-e2e/hybrid-e2e/reports/result"
 )
 
-// The API groups that Calico and Antrea bring, and those of Cilium and OVN-Kubernetes, which enforce on Linux alone.
-var (
-	enginesOfBoth  = []string{"crd.projectcalico.org", "crd.antrea.io"}
-	enginesOfLinux = []string{"cilium.io", "k8s.ovn.org"}
-)
-
-func servesAny(env *Env, groups []string) bool {
-	return slices.ContainsFunc(groups, func(group string) bool { return slices.Contains(env.Capabilities.APIGroups, group) })
-}
-
 // needPolicyEngine is for the system of the pods that the policies select.
 func needPolicyEngine(os result.OS) []Need {
 	anywhere := NeedFeature(FeatureNetworkPolicy, func(env *Env) string {
-		return Unless(servesAny(env, enginesOfBoth) || servesAny(env, enginesOfLinux), "there is no sign of an engine that enforces NetworkPolicy")
+		return Unless(env.Capabilities.EnforcesPolicy(corev1.Linux), "there is no sign of an engine that enforces NetworkPolicy")
 	})
 	return append([]Need{anywhere}, OnWindows(os, NeedFeature(cluster.FeatureWindowsPolicy, func(env *Env) string {
-		return Unless(env.Features[FeatureNetworkPolicy] || servesAny(env, enginesOfBoth), "there is no sign of an engine that enforces NetworkPolicy on Windows")
+		return Unless(env.Features[FeatureNetworkPolicy] || env.Capabilities.EnforcesPolicy(corev1.Windows), "there is no sign of an engine that enforces NetworkPolicy on Windows")
 	}))...)
 }
 
@@ -73,7 +65,7 @@ var policyRules = []policyRule{{
 	func(*T) fixtures.Allowance { return fixtures.AllowPort(agent.HTTPPort) },
 }, {
 	result.CheckIngressCIDR, result.CheckEgressCIDR, "is allowed by CIDR",
-	[]flow{{"listed address", fixtures.Neighbour, agent.KindHTTP, agent.HTTPPort, true}, {"other address", fixtures.OtherNamespacePeer, agent.KindHTTP, agent.HTTPPort, false}},
+	[]flow{{"listed address", fixtures.Neighbour, agent.KindHTTP, agent.HTTPPort, true}, {"other address", fixtures.Backend, agent.KindHTTP, agent.HTTPPort, false}},
 	neighboursAddresses,
 }}
 
@@ -107,15 +99,28 @@ func (rule policyRule) spec(d Direction, turn *sync.Mutex, prerequisites []Prere
 	if d.From != "" {
 		check, title, guarded, os = rule.egress, fmt.Sprintf("egress from %s pods %s", d.From, rule.title), fixtures.GuardedOut, d.From
 	}
-	return &Spec{
+	spec := &Spec{
 		Key: KeyOf(result.StagePolicy, check, d), Title: title, Profile: Extended, Windows: true,
 		Uses: []fixtures.Kind{fixtures.PolicyPods}, Needs: needPolicyEngine(os), After: prerequisites,
 		Permissions: []rbacv1.PolicyRule{May(networkingv1.GroupName, "networkpolicies", "create", "delete")},
-		Announce:    "apply NetworkPolicies to pods of its own, with peers in a second namespace of the run",
+		Announce:    "apply NetworkPolicies to pods of its own",
 		Run: func(ctx context.Context, t *T) {
 			turn.Lock()
 			defer turn.Unlock()
 			(&policyRun{T: t, policyRule: rule, guarded: guarded, os: os}).run(ctx)
 		},
 	}
+	if rule.needsOtherNamespace() {
+		spec.Uses, spec.Needs = append(spec.Uses, fixtures.OtherNamespacePeers), append(spec.Needs, needOwnNamespace)
+		spec.Announce += ", with peers in a second namespace of the run"
+	}
+	return spec
 }
+
+func (rule policyRule) needsOtherNamespace() bool {
+	return slices.ContainsFunc(rule.flows, func(f flow) bool { return f.peer == fixtures.OtherNamespacePeer })
+}
+
+var needOwnNamespace = Need{Name: LacksPermission, Kind: result.SkipLacking, Missing: func(env *Env) string {
+	return Unless(env.SharedNamespace == "", "it needs to create a second namespace, which a run with --namespace does not do")
+}}

@@ -29,16 +29,18 @@ type policyRun struct {
 
 // run counts a denial only between two moments at which the same path worked.
 func (t *policyRun) run(ctx context.Context) {
-	var err error
-	if t.peers, err = t.ExtraNamespace(ctx, fixtures.ForPeers); err != nil {
-		t.Error(err)
-		return
+	if t.needsOtherNamespace() {
+		var err error
+		if t.peers, err = t.ExtraNamespace(ctx, fixtures.ForPeers); err != nil {
+			t.Error(err)
+			return
+		}
 	}
 	t.ChangesCluster = true
 	t.Follow(ctx, t.routes(), func(s *Steps) {
 		s.Step(ctx, "", func(p *Path) { t.startEnds(ctx, p) })
 		t.expect(ctx, s, "before any policy", true)
-		name := fmt.Sprint(t.Spec.Check, "-", t.os)
+		name := fmt.Sprint(t.Spec.Check, "-", t.os, t.NameSuffix())
 		s.Change(func() error { return t.apply(ctx, t.Policy(name+"-isolate", t.guarded, t.os)) })
 		t.expect(ctx, s, "under a policy that denies all", false)
 		if t.allowance != nil {

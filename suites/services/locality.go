@@ -26,6 +26,10 @@ func LocalitySpecs() []*Spec {
 	)
 }
 
+func localNeedsDSR(os result.OS) string {
+	return Unless(os != result.Windows, "Windows needs Direct Server Return for this")
+}
+
 func localNodePort(spec *corev1.ServiceSpec) {
 	spec.Type, spec.ExternalTrafficPolicy = corev1.ServiceTypeNodePort, corev1.ServiceExternalTrafficPolicyLocal
 }
@@ -37,7 +41,7 @@ func atNodePort(node *fixtures.Node, service *corev1.Service) agent.Request {
 func externalLocal(d Direction) *Spec {
 	return Spec{
 		Key: KeyOf(result.StageService, result.CheckExternalLocal, d), Title: fmt.Sprint("externalTrafficPolicy Local ", d), Profile: Extended,
-		Needs: append(OnWindows(d.To, NeedDSR), NeedOutside), Announce: announceNodePorts,
+		Needs: []Need{NeedOutside}, NeedsDSR: localNeedsDSR(d.To), Announce: announceNodePorts,
 		After: append(ServicePathWorks(Between(d.To, d.To)),
 			After(ByTarget, result.StageNodePort, result.CheckFromOutside, d), After(ByRelay, result.StageNodePort, result.CheckFromOutside, d)),
 	}.WithServices(ToOneNode, func(ctx context.Context, s *Steps) {
@@ -112,7 +116,7 @@ func podAddressKept(d Direction) *Spec {
 func outsideAddressKept(d Direction) *Spec {
 	return Spec{
 		Key: KeyOf(result.StageService, result.CheckClientAddress, d), Title: fmt.Sprint("the client's address is kept ", d), Profile: Extended,
-		Needs: append(OnWindows(d.To, NeedDSR), NeedOutside), Announce: announceNodePorts,
+		Needs: []Need{NeedOutside}, NeedsDSR: localNeedsDSR(d.To), Announce: announceNodePorts,
 		After: ProbePodsRun(d, After(ByTarget, result.StageNodePort, result.CheckFromOutside, d)),
 	}.WithServices(ToOneNode, func(ctx context.Context, s *Steps) {
 		service := s.Serve(ctx, fixtures.BackendOn(s.Node), localNodePort)

@@ -36,7 +36,7 @@ func nodePortEqualsPort(d Direction) *Spec {
 // Pod Security's baseline forbids a hostPort, as it does the host's network.
 func hostPort(d Direction) *Spec {
 	return Spec{
-		Key: KeyOf(result.StageService, result.CheckHostPort, d), Title: fmt.Sprint("a hostPort ", d), Profile: Extended,
+		Key: KeyOf(result.StageService, result.CheckHostPort, d), Title: fmt.Sprint("a hostPort ", d), Profile: Extended, Pods: 1,
 		Opens:    result.StageNodePort,
 		Needs:    []Need{NeedHostNetwork, needOptionalOnWindows(d.To, FeatureHostPort)},
 		Announce: fmt.Sprintf("open host ports between %d and %d, at most two on a node", FirstFixedPort, FirstFixedPort+FixedPorts-1),

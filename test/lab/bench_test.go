@@ -76,7 +76,7 @@ func deployProbePods(b *testing.B, target *cluster.Cluster) *fixtures.Set {
 		Streams: probe.NewStreams(ctx, probe.MaxStreams), AgentInstaller: &probe.AgentInstaller{Stall: limits.Delivery},
 	}
 	var err error
-	set.Watch, err = watch.Start(ctx, target.Config, set.Namespace(), set.APIRetry())
+	set.Watch, err = watch.Start(ctx, target.Config, watch.Scope{Namespace: set.Namespace()}, set.APIRetry())
 	g.Expect(err).NotTo(HaveOccurred())
 	set.Layout = fixtures.NewLayout(set.Watch.Nodes(), cluster.Scope{}, 0)
 	b.Cleanup(func() { g.Expect(set.Close(context.Background())).To(Succeed()) })

@@ -170,6 +170,9 @@ func TestSurviveWhatGoesAwayMidRun(t *testing.T) {
 			})
 			run := lab.Run(t, "--kubeconfig", proxy.Kubeconfig, "--focus", briefFocus, "--wait", "reconnect=3s", "--wait", "pod-path=3s", "--wait", "diagnosis=3s")
 			expectNetworkNotBlamed(t, run, test.because)
+			if strings.HasPrefix(name, "a node") {
+				NewWithT(t).Expect(run.Report.Findings).To(ContainElement(And(HaveField("ID", "node-lost-during-run"), HaveField("Nodes", ConsistOf("windows-1")))), run.String)
+			}
 		})
 	}
 }
@@ -190,7 +193,6 @@ func TestSurviveRefusalsWhichAreTheMessage(t *testing.T) {
 			kubectl -n NAMESPACE wait --for=jsonpath='{.status.hard.pods}'=0 quota/tight`,
 		`failed calling webhook "refuses.hybrid-e2e.test"`: `sed s/NAME/NAMESPACE/ testdata/webhook.yaml | kubectl create -f -
 			until ! kubectl -n NAMESPACE run trial --image=none --dry-run=server; do :; done`,
-		`violates PodSecurity "baseline.*host namespaces`: `kubectl label --overwrite namespace NAMESPACE pod-security.kubernetes.io/enforce=baseline`,
 	} {
 		t.Run(strings.Fields(because)[1], func(t *testing.T) {
 			lab := labtest.Shared(t)
@@ -199,6 +201,14 @@ func TestSurviveRefusalsWhichAreTheMessage(t *testing.T) {
 			expectNetworkNotBlamed(t, run, because)
 		})
 	}
+}
+
+func TestSurviveRefusedHostNetworkingWhichSkipsOnlyItsSpecs(t *testing.T) {
+	lab := labtest.Shared(t)
+	kubeconfig := beforeFirstPod(t, lab, "kubectl label --overwrite namespace NAMESPACE pod-security.kubernetes.io/enforce=baseline")
+	run := lab.Run(t, "--kubeconfig", kubeconfig, "--focus", "themselves to windows")
+	NewWithT(t).Expect(specsIn(run, result.Skipped)).To(ConsistOf(HaveField("Lacks", "host-network")), run.String)
+	expectOneRefusal(t, run, `violates PodSecurity "baseline.*host namespaces`, "--namespace")
 }
 
 func TestSurviveForcedRestrictedPodSecurityWithoutIIS(t *testing.T) {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"maps"
 	"strings"
 	"sync"
 	"time"
@@ -31,6 +32,7 @@ func (r *reader) readStates(ctx context.Context, nodes []string) {
 	}
 	runID := cmp.Or(r.options.RunID, rand.String(6))
 	namespace := &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: cluster.ManagedBy + "-" + runID + "-state", Labels: labels(runID)}}
+	maps.Copy(namespace.Labels, r.options.NamespaceLabels)
 	for _, mode := range []string{"enforce", "audit", "warn"} {
 		namespace.Labels["pod-security.kubernetes.io/"+mode] = "privileged"
 	}
@@ -91,6 +93,9 @@ func (r *reader) pod(meta metav1.ObjectMeta, node string, timeout time.Duration)
 func (r *reader) readState(ctx context.Context, meta metav1.ObjectMeta, node string) error {
 	timeout := cmp.Or(r.options.Timeout, defaultTimeout)
 	pod, err := r.pod(meta, node, timeout)
+	if err == nil && r.options.PatchPod != nil {
+		pod, err = r.options.PatchPod(pod)
+	}
 	if err != nil {
 		return err
 	}

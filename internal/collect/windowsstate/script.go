@@ -29,7 +29,7 @@ const (
 func container(image string) (corev1.Container, error) {
 	wide, err := unicode.UTF16(unicode.LittleEndian, unicode.IgnoreBOM).NewEncoder().Bytes([]byte(loader))
 	return corev1.Container{
-		Name: "state", Image: image,
+		Name: "main", Image: image,
 		Command: []string{
 			`C:\Windows\System32\WindowsPowerShell\v1.0\powershell.exe`, "-NoProfile", "-NonInteractive",
 			"-EncodedCommand", base64.StdEncoding.EncodeToString(wide),

@@ -37,6 +37,9 @@ type Options struct {
 	Image string
 	// RunID labels what is created, so that cleanup finds it after a crash. It defaults to a new one.
 	RunID string
+	// NamespaceLabels and PatchPod, if set, make the namespace and the pods meet the cluster's admission rules.
+	NamespaceLabels map[string]string
+	PatchPod        func(*corev1.Pod) (*corev1.Pod, error)
 	// Timeout is how long the pods get to start and finish.
 	Timeout time.Duration
 	// Progress, if set, is told what is created and what is skipped.

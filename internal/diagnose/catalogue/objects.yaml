@@ -315,7 +315,7 @@
 
 - id: cluster-dns-down
   stage: dns
-  sign: The cluster's DNS Service has no ready endpoint.
+  sign: The cluster's DNS Service has no ready endpoint, and there is no sign that pods use another server.
   cause: No pod of the cluster's DNS is ready, so no name resolves.
   fix: kubectl -n kube-system describe pods -l k8s-app=kube-dns
   link: https://kubernetes.io/docs/tasks/administer-cluster/dns-debugging-resolution/
@@ -339,6 +339,41 @@
     Check that the kubeconfig's context is the intended one. If a Windows machine failed to join, give its kubelet's log or its
     Application event log to "hybrid-e2e explain".
   link: https://kubernetes.io/docs/tasks/administer-cluster/kubeadm/adding-windows-nodes/
+
+- id: admission-refused
+  stage: setup
+  sign: An admission rule, a webhook or a quota refuses an object of the run. It is a warning if that only skips specs.
+  cause: The cluster's rules do not admit some of the run's objects, so what needs them was not tested. This is no fault of the network.
+  fix: Set what the rule demands with --pod-patch, --namespace-label or --namespace.
+  link: https://kubernetes.io/docs/reference/access-authn-authz/admission-controllers/
+
+- id: namespace-default-deny
+  stage: pod-to-pod
+  breaks: &traffic [iis, pod-to-pod, clusterip, dns, nodeport, loadbalancer, ingress]
+  sign: Traffic failed, and a NetworkPolicy isolates every pod of the run's namespace.
+  cause: A default-deny NetworkPolicy in the run's namespace blocks the probes. The network may be healthy.
+  fix: >-
+    Add a NetworkPolicy to the namespace that allows all ingress and egress for the pods labelled app.kubernetes.io/managed-by=hybrid-e2e,
+    or run in a namespace that has no default denial, with --namespace NAME.
+  link: https://kubernetes.io/docs/concepts/services-networking/network-policies/#default-policies
+
+- id: sidecar-injected
+  stage: pod-to-pod
+  breaks: *traffic
+  severity: warning
+  confidence: likely
+  sign: A pod of the run has a container that the run did not give it.
+  cause: A webhook has injected a sidecar into the run's pods, so the probes may test a service mesh's proxy and not the cluster's network.
+  fix: >-
+    Turn the injection off with --pod-patch FILE, such as by the label sidecar.istio.io/inject=false or the annotation linkerd.io/inject=disabled,
+    or with --namespace-label istio-injection=disabled.
+  link: https://istio.io/latest/docs/setup/additional-setup/sidecar-injection/
+
+- id: node-lost-during-run
+  severity: warning
+  sign: A node left the cluster, became NotReady or stopped answering while its paths were being tried.
+  cause: A node went away during the run, so its paths are neither known to work nor known to be broken.
+  fix: If an autoscaler or an upgrade removed it, run again, or leave its pool out with --node-selector. Otherwise read the node's events and its kubelet's log.
 
 - id: could-not-probe
   severity: warning

@@ -216,7 +216,7 @@
   fix: Allow traffic between the pod range and the nodes. If it is shut out on purpose, skip these specs.
 - id: dsr-hairpin
   only: [windows]
-  cause: With DSR a pod's endpoint needs a loopback policy to reach itself through a Service, and the CNI added none.
+  cause: With DSR a pod's endpoint needs a loopback policy to reach itself through a Service, and the CNI added none. RKE2 and OpenShift ship that way, and write the CNI's file themselves.
   tellApart: kube-proxy runs with --enable-dsr, and the CNI's configuration lacks loopbackDSR or windows_loopback_DSR.
   fix: Turn that setting on or upgrade the CNI, then recreate the pods. Or turn DSR off.
   link: https://github.com/projectcalico/calico/issues/5522

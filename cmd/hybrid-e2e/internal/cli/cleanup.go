@@ -23,12 +23,13 @@ import (
 
 func newCleanupCommand() *cobra.Command {
 	var kubeconfig cluster.Kubeconfig
-	var provider, configFile string
+	var provider, configFile, namespace string
 	var dryRun, yes bool
 	cmd := &cobra.Command{
 		Use:   "cleanup",
 		Short: "Remove what killed runs left behind",
 		Long: `Remove the namespaces, and with them the load balancers, of runs that were killed.
+Of a run with --namespace, remove the objects and leave the namespace.
 A run that is still going is spared. For a run of another user or machine, cleanup watches its Lease for 10 seconds,
 and then asks, since that run may only be suspended.
 
@@ -59,24 +60,25 @@ The exit status is 2 if something was kept for want of a yes.`,
 			if err != nil {
 				return exit.Usage(err)
 			}
-			return sweep(cmd.Context(), target, dryRun, confirm, cmd.OutOrStdout())
+			return sweep(cmd.Context(), target, namespace, dryRun, confirm, cmd.OutOrStdout())
 		},
 	}
 	flags := cmd.Flags()
 	runflags.AddKubeconfig(flags, &kubeconfig.Path, &kubeconfig.Context)
 	flags.StringVar(&provider, "provider", "existing", "existing, lab or azure")
 	flags.StringVar(&configFile, "config", "", "the provider's configuration `file`")
+	flags.StringVar(&namespace, "namespace", "", "look only for runs that shared this `namespace`")
 	flags.BoolVar(&dryRun, "dry-run", false, "print what would be removed, and stop")
 	flags.BoolVarP(&yes, "yes", "y", false, "also remove what other users or machines left, without asking")
 	return cmd
 }
 
-func sweep(ctx context.Context, target *cluster.Cluster, dryRun bool, confirm func() bool, out io.Writer) error {
+func sweep(ctx context.Context, target *cluster.Cluster, namespace string, dryRun bool, confirm func() bool, out io.Writer) error {
 	limits, err := waits.New(nil)
 	if err != nil {
 		return err
 	}
-	sweeper := fixtures.Sweeper{Cluster: target, Waits: limits}
+	sweeper := fixtures.Sweeper{Cluster: target, Waits: limits, Namespace: namespace}
 	leftovers, err := sweeper.Find(ctx)
 	if err != nil {
 		return err
@@ -87,8 +89,8 @@ func sweep(ctx context.Context, target *cluster.Cluster, dryRun bool, confirm fu
 	var silent []string
 	for _, leftover := range leftovers {
 		if leftover.State == fixtures.Silent {
-			silent = append(silent, leftover.Namespace)
-			fmt.Fprintln(out, leftover.Namespace, "is from another user or machine: its run has ended, or is suspended or cut off")
+			silent = append(silent, leftover.String())
+			fmt.Fprintln(out, leftover.String(), "is from another user or machine: its run has ended, or is suspended or cut off")
 		}
 	}
 	var refusal error
@@ -100,12 +102,12 @@ func sweep(ctx context.Context, target *cluster.Cluster, dryRun bool, confirm fu
 	for i, leftover := range leftovers {
 		switch {
 		case leftover.State == fixtures.Alive:
-			fmt.Fprintln(out, "sparing", leftover.Namespace+": its run is still going")
+			fmt.Fprintln(out, "sparing", leftover.String()+": its run is still going")
 		case leftover.State == fixtures.Silent && refusal != nil:
 		case dryRun:
-			fmt.Fprintln(out, "would remove", leftover.Namespace)
+			fmt.Fprintln(out, "would remove", leftover.String())
 		default:
-			fmt.Fprintln(out, "removing", leftover.Namespace)
+			fmt.Fprintln(out, "removing", leftover.String())
 			removing.Go(func() { errs[i] = sweeper.Remove(ctx, leftover) })
 		}
 	}

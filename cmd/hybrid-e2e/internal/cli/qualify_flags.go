@@ -125,7 +125,7 @@ func optionsForRun(cmd *cobra.Command, afterDash []string) (options e2e.Options,
 
 	run := &cobra.Command{}
 	runflags.Add(run.Flags(), &options)
-	if err := run.Flags().Parse(append([]string{"--profile=extended"}, args...)); err != nil {
+	if err := run.Flags().Parse(args); err != nil {
 		return options, nil, fmt.Errorf("in the flags for run: %w", err)
 	}
 	if extra := run.Flags().Args(); len(extra) > 0 {
@@ -135,6 +135,15 @@ func optionsForRun(cmd *cobra.Command, afterDash []string) (options e2e.Options,
 		if run.Flags().Changed(name) {
 			return options, nil, fmt.Errorf("--%s cannot be handed to run: qualify sets it", name)
 		}
+	}
+	options.Config = cmd.Flags().Lookup("config").Value.String()
+	if err := runflags.ApplyConfig(run.Flags(), &options); err != nil {
+		return options, nil, err
+	}
+	// Each cell has its own cluster and report folder.
+	options.Config, options.Provider, options.Kubeconfig, options.Context = "", "", "", ""
+	if !run.Flags().Changed("profile") {
+		options.Profile = "extended"
 	}
 	runflags.DefaultFilters(run.Flags(), &options)
 	options.Progress, options.Summary, options.NoJobSummary = cmd.ErrOrStderr(), cmd.ErrOrStderr(), true

@@ -26,6 +26,9 @@ Exit status: 0 pass or partial; 1 fail; 2 bad usage or input; 3 could not run or
   hybrid-e2e run --outside ssh://bastion --require loadbalancer,ingress --yes`,
 		// Bad usage is refused here or by e2e.Run, both of which mark the report folder.
 		Args: func(cmd *cobra.Command, args []string) error {
+			if err := runflags.ApplyConfig(cmd.Flags(), &options); err != nil {
+				return err
+			}
 			if options.Repeat < 1 {
 				return errors.New("--repeat must be at least 1")
 			}

@@ -20,8 +20,6 @@ import (
 	"github.com/hybrid-e2e/hybrid-e2e/infra/lab/internal/standin"
 )
 
-const apiServerStartTimeout = 3 * time.Minute
-
 // startControlPlane returns when all that a node talks to is serving.
 func startControlPlane(dir layout.Dir, shape layout.Shape) error {
 	admin, err := dir.KubeconfigFor(layout.Admin, layout.APIServer)
@@ -111,7 +109,8 @@ func awaitAPIServer(config *rest.Config) error {
 	if err != nil {
 		return err
 	}
-	return wait.PollUntilContextTimeout(context.Background(), 100*time.Millisecond, apiServerStartTimeout, true, func(ctx context.Context) (bool, error) {
+	// The command that starts the lab decides how long that may take.
+	return wait.PollUntilContextCancel(context.Background(), 100*time.Millisecond, true, func(ctx context.Context) (bool, error) {
 		return client.RESTClient().Get().AbsPath("/readyz").Do(ctx).Error() == nil, nil
 	})
 }

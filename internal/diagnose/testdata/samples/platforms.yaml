@@ -56,8 +56,8 @@
     - {apiVersion: v1, kind: Node, metadata: {name: windows-1, labels: *windows}, status: {nodeInfo: {kernelVersion: 10.0.17763.5206}}}
     - {apiVersion: operator.openshift.io/v1, kind: Network, metadata: {name: cluster}, spec: {defaultNetwork: {ovnKubernetesConfig: {hybridOverlayConfig: {hybridOverlayVXLANPort: 9898}}}}}
 
-- name: EKS settings are notes while nothing fails
-  want: [eks-kube-proxy-rbac-missing info likely windows-1 windows-2, eks-pod-ip-not-assigned info possible windows-1 windows-2]
+- name: while nothing fails, EKS's IPAM setting is a note, and an access entry may stand for aws-auth
+  want: [eks-pod-ip-not-assigned info possible windows-1 windows-2]
   objects:
     - &auth {apiVersion: v1, kind: ConfigMap, metadata: {namespace: kube-system, name: aws-auth}, data: {mapRoles: "- groups: [system:nodes]"}}
     - {apiVersion: v1, kind: ConfigMap, metadata: {namespace: kube-system, name: amazon-vpc-cni}}
