@@ -42,7 +42,7 @@ func (env *Env) newBlocker(prerequisite Prerequisite, outcome result.Spec) block
 		ends := [2]string{path.From, path.To}
 		switch g.link {
 		case BySource:
-			if _, lacksPods := env.withoutPods.Load(path.To); lacksPods {
+			if _, lacksPods := env.withoutPods.Load(path.To); lacksPods && path.From != path.To {
 				// That the target had no pod to reach says nothing of the source.
 				continue
 			}

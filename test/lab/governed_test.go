@@ -43,7 +43,7 @@ func TestGovernedATenantPassesTheCoreProfileAndLeavesNothing(t *testing.T) {
 		kubectl -n NS create service clusterip all-linux --tcp 80
 		kubectl -n NS create ingress web --rule shop.example/=all-linux:80
 		kubectl -n NS run payroll --image registry.k8s.io/absent:1 --overrides '{"spec":{"nodeName":"windows-1"}}'
-		kubectl -n NS create quota team --hard pods=12,limits.memory=4Gi,services=12
+		kubectl -n NS create quota team --hard pods=12,limits.memory=4Gi,services=15
 		kubectl -n NS wait --for=jsonpath='{.status.used.pods}'=1 quota/team`, "NS", namespace))
 	demand(t, lab, "pods, services, ingresses", hasTeam, "every object needs the label team")
 	before := lab.Shell(t, objectsIn+namespace)
@@ -98,7 +98,7 @@ func TestGovernedAQuotaIsComparedWithTheWholePlan(t *testing.T) {
 	namespace := newNamespace(t, lab)
 	lab.Shell(t, "kubectl -n "+namespace+" create quota small --hard pods=6,services.loadbalancers=0; kubectl -n "+namespace+" wait --for=jsonpath='{.status.used.pods}'=0 quota/small")
 	run := lab.Run(t, "--namespace", namespace)
-	expectNetworkNotBlamed(t, run, "the run needs pods=10, and 6 of 6 are left")
+	expectNetworkNotBlamed(t, run, "the run needs pods=10 in all, and 6 of 6 are left")
 	expectOneRefusal(t, run, "exceeded quota: small", "--max-nodes")
 	g.Expect(lab.Shell(t, "kubectl get events -o name -n "+namespace)).To(BeEmpty(), "no pod was made")
 
