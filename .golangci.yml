@@ -1,7 +1,7 @@
 version: "2"
 run:
   timeout: 30m
-  build-tags: [lab, full, kind, browser, packaging, windowscontainers]
+  build-tags: [lab, full, kind, browser, packaging, wine, windowscontainers]
 linters:
   default: standard
   enable: [bodyclose, copyloopvar, depguard, errorlint, misspell, nilerr, nolintlint, unconvert, usestdlibvars]

@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/hybrid-e2e/hybrid-e2e/infra/config"
+
 	"github.com/spf13/pflag"
 	"k8s.io/kubernetes/test/e2e/framework"
 
@@ -108,7 +110,7 @@ func (f *suiteFlags) runOptions() e2e.Options {
 		isFilter := slices.Contains([]string{"focus", "skip"}, ours.Name)
 		ours.Changed = isGiven(suiteName(ours)) || isFilter && isGiven("ginkgo."+ours.Name)
 	})
-	f.badConfig = runflags.ApplyConfig(f.ofRun, &f.options)
+	f.badConfig = config.SetRunFlags(f.ofRun, &f.options.Config)
 	runflags.DefaultFilters(f.ofRun, &f.options)
 	if framework.TestContext.Provider == "lab" {
 		f.options.Provider = "lab"

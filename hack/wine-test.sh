@@ -45,5 +45,8 @@ if [ -n "${WINDOWS_SHELL:-}" ]; then
 else
 	GOOS=windows GOARCH=amd64 CGO_ENABLED=0 go build -o "$shell" ./test/wine/shell
 fi
+# The first program starts Wine's services, which would hold on to its output.
+wineserver --persistent 2>/dev/null || true
+wine cmd /c exit >/dev/null 2>&1 </dev/null
 echo "The Windows shell is ${WINDOWS_SHELL:-test/wine/shell}."
 go test -count=1 -timeout 5m -v -tags wine ./test/wine

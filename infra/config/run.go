@@ -48,8 +48,8 @@ func (d *decoder) decodeRun(node *yaml.Node) (options []RunOption) {
 	return options
 }
 
-// DescribesCluster is false of a file that has only the section `run`.
-func (c *Config) DescribesCluster() bool {
+// describesCluster is false of a file that has only the section `run`.
+func (c *Config) describesCluster() bool {
 	for key := range c.source.lines {
 		if section, _, _ := strings.Cut(key, "."); section != "apiVersion" && section != "run" {
 			return true
@@ -57,6 +57,3 @@ func (c *Config) DescribesCluster() bool {
 	}
 	return len(c.Run) == 0
 }
-
-// Path returns a path that the file gives, which is relative to the file's folder.
-func (c *Config) Path(path string) string { return c.source.resolve(path) }

@@ -137,6 +137,4 @@ func (p pairs[V]) String() string {
 	return fmt.Sprint(*p.into)
 }
 
-const pairsType = "key=value"
-
-func (pairs[V]) Type() string { return pairsType }
+func (pairs[V]) Type() string { return "key=value" }

@@ -13,6 +13,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/onsi/gomega/gbytes"
+
 	. "github.com/onsi/gomega"
 
 	"github.com/hybrid-e2e/hybrid-e2e/internal/agent"
@@ -40,11 +42,9 @@ func TestTheAgentIsDeliveredAndAWaitingShellBecomesIt(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			g, installer := NewWithT(t), probe.AgentInstaller{Stall: time.Minute}
 			probe.Homes = []string{home}
-			output, printing := io.Pipe()
-			defer output.Close()
-			request := fmt.Sprintf(`{"kind":%q}`, agent.KindPing)
+			output, request := gbytes.NewBuffer(), fmt.Sprintf(`{"kind":%q}`, agent.KindPing)
 			go func() {
-				_ = printing.CloseWithError(pod.Exec(t.Context(), probe.AwaitCommand("probe", request), strings.NewReader(""), printing, printing))
+				_ = pod.Exec(t.Context(), probe.AwaitCommand("probe", request), strings.NewReader(""), output, output)
 			}()
 
 			installed, err := installer.Deliver(t.Context(), pod, probe.Homes)
@@ -53,7 +53,7 @@ func TestTheAgentIsDeliveredAndAWaitingShellBecomesIt(t *testing.T) {
 			g.Expect(session.Probe(t.Context(), agent.Request{Kind: agent.KindPing})).To(HaveField("Outcome", agent.OK))
 
 			g.Expect(installer.Announce(t.Context(), pod, installed)).To(Succeed())
-			g.Expect(io.ReadAll(output)).To(MatchRegexp(`"outcome": ?"ok"`))
+			g.Eventually(output, "1m").Should(gbytes.Say(`"outcome": ?"ok"`))
 		})
 	}
 }

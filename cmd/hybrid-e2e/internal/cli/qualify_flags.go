@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/hybrid-e2e/hybrid-e2e/infra/config"
+
 	"github.com/spf13/cobra"
 
 	"github.com/hybrid-e2e/hybrid-e2e/e2e"
@@ -137,7 +139,7 @@ func optionsForRun(cmd *cobra.Command, afterDash []string) (options e2e.Options,
 		}
 	}
 	options.Config = cmd.Flags().Lookup("config").Value.String()
-	if err := runflags.ApplyConfig(run.Flags(), &options); err != nil {
+	if err := config.SetRunFlags(run.Flags(), &options.Config); err != nil {
 		return options, nil, err
 	}
 	// Each cell has its own cluster and report folder.

@@ -3,6 +3,8 @@ package cli
 import (
 	"errors"
 
+	"github.com/hybrid-e2e/hybrid-e2e/infra/config"
+
 	"github.com/spf13/cobra"
 
 	"github.com/hybrid-e2e/hybrid-e2e/e2e"
@@ -26,7 +28,7 @@ Exit status: 0 pass or partial; 1 fail; 2 bad usage or input; 3 could not run or
   hybrid-e2e run --outside ssh://bastion --require loadbalancer,ingress --yes`,
 		// Bad usage is refused here or by e2e.Run, both of which mark the report folder.
 		Args: func(cmd *cobra.Command, args []string) error {
-			if err := runflags.ApplyConfig(cmd.Flags(), &options); err != nil {
+			if err := config.SetRunFlags(cmd.Flags(), &options.Config); err != nil {
 				return err
 			}
 			if options.Repeat < 1 {

@@ -1,10 +1,13 @@
-package runflags
+package config_test
 
 import (
 	"os"
 	"path/filepath"
 	"testing"
 	"time"
+
+	"github.com/hybrid-e2e/hybrid-e2e/infra/config"
+	"github.com/hybrid-e2e/hybrid-e2e/internal/runflags"
 
 	. "github.com/onsi/gomega"
 	"github.com/spf13/pflag"
@@ -16,9 +19,9 @@ func withConfig(t *testing.T, text string, args ...string) (options e2e.Options,
 	dir = t.TempDir()
 	path, flags := filepath.Join(dir, "team.yaml"), pflag.NewFlagSet("", pflag.ContinueOnError)
 	NewWithT(t).Expect(os.WriteFile(path, []byte("apiVersion: hybrid-e2e/v1\n"+text), 0o600)).To(Succeed())
-	Add(flags, &options)
+	runflags.Add(flags, &options)
 	NewWithT(t).Expect(flags.Parse(append(args, "--config", path))).To(Succeed())
-	err = ApplyConfig(flags, &options)
+	err = config.SetRunFlags(flags, &options.Config)
 	return options, dir, err
 }
 
