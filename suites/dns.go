@@ -23,6 +23,7 @@ func fullName(d Direction) *Spec {
 		// The DNS server is a UDP Service on Linux nodes.
 		After: ProbePodsRun(d, After(BySource, result.StageClusterIP, result.CheckUDP, Between(d.From, result.Linux))),
 		Run: func(ctx context.Context, t *T) {
+			t.ObserveDomain(ctx)
 			t.Each(ctx, t.ServiceRoutes(), func(p *Path) {
 				p.Resolve(ctx, t.FullName(p.Target.Service()), t.ClusterIP(p.Target.Service()))
 			})

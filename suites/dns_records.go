@@ -19,8 +19,8 @@ import (
 )
 
 // nameServerOf returns the HOST:PORT that the node's pods ask, or else skips the spec.
-func nameServerOf(t *T, node *fixtures.Node) string {
-	server := t.NameServer(node)
+func nameServerOf(ctx context.Context, t *T, node *fixtures.Node) string {
+	server := t.NameServer(ctx, node)
 	if server == "" {
 		t.Skip(result.SkipLacking, LacksDNSAddress, "the pod on "+node.Name+" did not say which name server it uses")
 	}
@@ -42,7 +42,7 @@ func customDNSConfig(d Direction) *Spec {
 		Needs: append(OnWindows(d.To, NeedFeature(cluster.FeatureWindowsDNSConfig, AssumePresent)), NeedAPIServerAddress), Pods: 1,
 		After: ProbePodsRun(d, NamesResolve(Between(d.To, result.Linux))),
 	}.WithPods(WithinOneNode, func(ctx context.Context, s *Steps) {
-		server, _, err := net.SplitHostPort(nameServerOf(s.T, s.Node))
+		server, _, err := net.SplitHostPort(nameServerOf(ctx, s.T, s.Node))
 		if err != nil {
 			return
 		}
@@ -110,7 +110,7 @@ func tcpFallback(d Direction) *Spec {
 
 // resolveMany wants every address from the DNS server. The pod's own resolver has to answer too, but may shorten the list.
 func resolveMany(ctx context.Context, p *Path, name string, addresses []string) {
-	server := nameServerOf(p.T, p.Source)
+	server := nameServerOf(ctx, p.T, p.Source)
 	if server == "" {
 		p.Skip("its name server is not known")
 		return

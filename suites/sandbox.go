@@ -43,10 +43,8 @@ func probeImageRuns(d Direction) *Spec {
 				}
 				if err := t.StartAgent(ctx, p.Target.Pod(fixtures.Backend)); err != nil {
 					p.Error(err)
-				} else if prober, err := t.StartProber(ctx, p.Target, p.Target.Pod(fixtures.Client)); err != nil {
+				} else if _, err := t.StartProber(ctx, p.Target, p.Target.Pod(fixtures.Client)); err != nil {
 					p.Error(err)
-				} else {
-					t.ObserveResolver(ctx, p.Target, prober)
 				}
 			})
 		},

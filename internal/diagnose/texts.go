@@ -190,6 +190,9 @@ func (v *view) weighPod(t *text) bool {
 		t.atMost, t.from, t.to = strayPodSeverity(pod), result.StageNodes, result.StageNodes
 	case componentOfPod(pod) != "":
 		t.from, t.to = reachOf(componentOfPod(pod))
+	case len(v.specs()) > 0:
+		// A run has pods of its own to show what is wrong with a node.
+		return false
 	case t.to != result.StageSandbox:
 		return v.isWindows(t.Node) || cluster.MeantForWindows(&pod.Spec)
 	}

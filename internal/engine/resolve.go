@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/hybrid-e2e/hybrid-e2e/fixtures"
 
@@ -14,24 +15,48 @@ import (
 	"github.com/hybrid-e2e/hybrid-e2e/reports/result"
 )
 
-// ObserveResolver asks a node's pod for its name server and its suffixes, which no object of the cluster states for certain.
-func (t *T) ObserveResolver(ctx context.Context, node *fixtures.Node, prober *fixtures.Prober) {
+// observeResolver asks a node's pod for its name server and its suffixes, which no object of the cluster states for certain.
+func (t *T) observeResolver(ctx context.Context, node *fixtures.Node) {
+	prober := t.Prober(node.Pod(fixtures.Client))
+	if prober == nil || t.resolverOf(node).Outcome == agent.OK {
+		return
+	}
 	request := agent.Request{Kind: agent.KindResolver, Timeout: t.Waits.Probe}
 	if api := t.Capabilities.APIServer; api != nil && len(t.Ready(result.Linux)) == 0 {
 		request.Host = api.Spec.ClusterIP
 	}
-	t.resolvers.Store(node.Name, prober.Probe(ctx, request))
+	if response := prober.Probe(ctx, request); response.Outcome == agent.OK {
+		t.resolvers.Store(node.Name, response)
+	}
+}
+
+// ObserveDomain has the pods say what Domain returns. Specs that use a name come after one that has called it.
+func (t *T) ObserveDomain(ctx context.Context) {
+	var asking sync.WaitGroup
+	for _, node := range t.nodesAskedForDomain() {
+		asking.Go(func() { t.observeResolver(ctx, node) })
+	}
+	asking.Wait()
+}
+
+// nodesAskedForDomain are Linux nodes where there are any, since their pods can tell without a query.
+func (env *Env) nodesAskedForDomain() []*fixtures.Node {
+	if linux := env.Pool(result.Linux); len(linux) > 0 {
+		return linux
+	}
+	return env.Pool(result.Windows)
 }
 
 func (env *Env) resolverOf(node *fixtures.Node) agent.Response {
-	stored, _ := env.resolvers.Load(NameOf(node, ""))
+	stored, _ := env.resolvers.Load(node.Name)
 	response, _ := stored.(agent.Response)
 	return response
 }
 
 // NameServer returns the HOST:PORT that the node's pods ask first, or "" if that is not known.
-func (env *Env) NameServer(node *fixtures.Node) string {
-	if servers := env.resolverOf(node).Answers; len(servers) > 0 {
+func (t *T) NameServer(ctx context.Context, node *fixtures.Node) string {
+	t.observeResolver(ctx, node)
+	if servers := t.resolverOf(node).Answers; len(servers) > 0 {
 		return servers[0]
 	}
 	return ""
@@ -40,8 +65,7 @@ func (env *Env) NameServer(node *fixtures.Node) string {
 // Domain returns the cluster's domain: the user's, or else the one that most nodes give their pods.
 func (env *Env) Domain() string {
 	domain, votes := "cluster.local", map[string]int{}
-	// The pool is a sample of bounded size.
-	for _, node := range slices.Concat(env.Pool(result.Linux), env.Pool(result.Windows)) {
+	for _, node := range env.nodesAskedForDomain() {
 		for _, suffix := range env.resolverOf(node).Search {
 			if _, seen, found := strings.Cut(strings.TrimSuffix(suffix, "."), ".svc."); found {
 				if votes[seen]++; votes[seen] > votes[domain] {
@@ -57,9 +81,9 @@ func (env *Env) Domain() string {
 // Resolve converges on a full name having the wanted address among its answers. It asks the DNS server
 // before the pod's own resolver, because that of Windows would remember a failure.
 func (p *Path) Resolve(ctx context.Context, name, want string) {
-	judge := AnswersWith(name, want)
+	judge, server := AnswersWith(name, want), p.T.NameServer(ctx, p.Source)
 	p.Converge(ctx, p.T.Waits.Service, func(ctx context.Context) probe.Observation {
-		if server := p.T.NameServer(p.Source); server != "" {
+		if server != "" {
 			direct := agent.Request{Kind: agent.KindResolve, Host: name + ".", Address: server}
 			if seen := judge(p.Send(ctx, direct)); seen.Outcome != result.OK {
 				return seen

@@ -56,3 +56,12 @@
       spec: {nodeName: linux-1, containers: [{name: main}, {name: istio-proxy, image: istio/proxyv2}]}
       status: {phase: Running, conditions: [{type: Ready, status: "True"}]}
   snapshot: {run: {namespace: team}}
+
+- name: another's broken pod gives a run no finding, even in kube-system
+  objects:
+    - apiVersion: v1
+      kind: Pod
+      metadata: {namespace: kube-system, name: exporter}
+      spec: {nodeName: windows-1, os: {name: windows}, containers: [{name: exporter}]}
+      status: {containerStatuses: [{name: exporter, state: {waiting: {reason: ErrImagePull, message: 'failed to pull image "exporter": no match for platform in manifest: not found'}}}]}
+  snapshot: {run: {namespace: team, specs: [{stage: sandbox, check: created, state: passed}]}}
