@@ -1,6 +1,6 @@
 #!/bin/sh
 # Runs the core profile on a lab inside a Debian machine with systemd and cgroup v2. The machine has no network.
-# It uses KVM where there is one, and is emulated otherwise. Needs root, debootstrap and qemu-system-x86.
+# It is emulated, since nested KVM can hang. Needs root, debootstrap and qemu-system-x86.
 set -eu
 cd "$(dirname "$0")/.."
 
@@ -48,7 +48,7 @@ TTYPath=/dev/ttyS0
 END
 
 mke2fs -q -t ext4 -d "$work/root" "$work/disk" 16G
-qemu-system-x86_64 -machine accel=kvm:tcg -cpu max -smp "$(nproc)" -m 8G -nographic -no-reboot -nic none \
+qemu-system-x86_64 -machine accel=tcg -cpu max -smp "$(nproc)" -m 8G -nographic -no-reboot -nic none \
 	-kernel "$root/vmlinuz" -initrd "$root/initrd.img" -drive "file=$work/disk,format=raw,if=virtio,cache=unsafe" \
 	-append 'root=/dev/vda rw console=ttyS0 quiet panic=-1 mitigations=off systemd.unit=test.service systemd.show_status=false' </dev/null | tee "$work/log"
 grep -q 'PID 1 is systemd, and the cgroup file system is cgroup2fs' "$work/log"

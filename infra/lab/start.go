@@ -86,11 +86,16 @@ func (l *Lab) prepare(ctx context.Context, dir layout.Dir, shape layout.Shape) e
 }
 
 // complete waits for the launched lab, installs its add-ons, and marks it ready by writing its kubeconfig.
-func (l *Lab) complete(ctx context.Context, dir layout.Dir, shape layout.Shape) error {
+func (l *Lab) complete(ctx context.Context, dir layout.Dir, shape layout.Shape) (err error) {
 	ctx, cancel := context.WithCancelCause(ctx)
 	defer cancel(nil)
 	stall := setup.NewStall(startTimeout+time.Duration(len(shape.Nodes()))*startTimeoutPerNode, cancel)
-	defer stall.Stop()
+	defer func() {
+		if stall.Stop(); err != nil && errors.Is(context.Cause(ctx), setup.ErrStalled) {
+			err = fmt.Errorf("%w: %w", context.Cause(ctx), err)
+		}
+	}()
+	go stall.FollowLog(ctx, dir.Log("kube-apiserver"))
 	go wait.UntilWithContext(ctx, func(context.Context) {
 		if !machine.Running(dir) {
 			cancel(nil)
@@ -98,7 +103,7 @@ func (l *Lab) complete(ctx context.Context, dir layout.Dir, shape layout.Shape) 
 	}, time.Second)
 
 	var reply control.Reply
-	err := setup.Until(ctx, "the control plane", func(ctx context.Context) bool {
+	err = setup.Until(ctx, "the control plane", func(ctx context.Context) bool {
 		var err error
 		reply, err = control.Call(ctx, dir, control.Request{Verb: control.Ping}, Streams{})
 		return err == nil
@@ -121,7 +126,7 @@ func (l *Lab) complete(ctx context.Context, dir layout.Dir, shape layout.Shape) 
 	if err != nil {
 		return err
 	}
-	go stall.Follow(ctx, c.Client)
+	go stall.FollowEvents(ctx, c.Client)
 	manifest, err := l.options.manifest()
 	if err != nil {
 		return err
@@ -131,9 +136,7 @@ func (l *Lab) complete(ctx context.Context, dir layout.Dir, shape layout.Shape) 
 		return err
 	}
 	if err := setup.Install(ctx, c, dir, shape, cni, l.say); err != nil {
-		if cause := context.Cause(ctx); errors.Is(cause, setup.ErrStalled) {
-			err = fmt.Errorf("%w: %w", cause, err)
-		} else if cause != nil {
+		if ctx.Err() != nil && !errors.Is(context.Cause(ctx), setup.ErrStalled) {
 			return err
 		}
 		stage := setupfailure.AddOns

@@ -4,6 +4,9 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
+	"regexp"
+	"sync"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
@@ -20,31 +23,53 @@ var ErrStalled = errors.New("the lab made no progress")
 type Stall struct {
 	*time.Timer
 	limit time.Duration
-	seen  sets.Set[[3]string]
+	mu    sync.Mutex
+	seen  sets.Set[string]
 }
 
 // NewStall starts the clock.
 func NewStall(limit time.Duration, end context.CancelCauseFunc) *Stall {
-	return &Stall{time.AfterFunc(limit, func() { end(fmt.Errorf("%w for %s", ErrStalled, limit)) }), limit, sets.New[[3]string]()}
+	return &Stall{Timer: time.AfterFunc(limit, func() { end(fmt.Errorf("%w for %s", ErrStalled, limit)) }), limit: limit, seen: sets.New[string]()}
 }
 
-// Follow sets the clock back whenever the cluster's events show progress, until ctx ends.
-func (s *Stall) Follow(ctx context.Context, client kubernetes.Interface) {
-	s.Reset(s.limit)
-	wait.UntilWithContext(ctx, func(ctx context.Context) {
-		if events, err := client.CoreV1().Events("").List(ctx, metav1.ListOptions{}); err == nil && s.note(events.Items) {
+// follow sets the clock back whenever a step is taken for the first time. A program that restarts takes no new one.
+func (s *Stall) follow(ctx context.Context, steps func() []string) {
+	wait.UntilWithContext(ctx, func(context.Context) {
+		taken := steps()
+		s.mu.Lock()
+		defer s.mu.Unlock()
+		if !s.seen.HasAll(taken...) {
+			s.seen.Insert(taken...)
 			s.Reset(s.limit)
 		}
 	}, s.limit/10)
 }
 
-// note tells whether an object has taken a step for the first time. A container that restarts takes none.
-func (s *Stall) note(events []corev1.Event) (progressed bool) {
-	before := s.seen.Len()
-	for _, event := range events {
-		if about := event.InvolvedObject; event.Type == corev1.EventTypeNormal && (about.Kind == "Pod" || about.Kind == "Node") {
-			s.seen.Insert([3]string{about.Name, about.FieldPath, event.Reason})
+var logStatement = regexp.MustCompile(`(?m)^I.* (\w+\.go:\d+)\]`)
+
+// FollowLog takes each statement that writes to a Kubernetes program's log for a step, until ctx ends.
+func (s *Stall) FollowLog(ctx context.Context, path string) {
+	s.follow(ctx, func() (steps []string) {
+		log, _ := os.ReadFile(path)
+		for _, match := range logStatement.FindAllSubmatch(log, -1) {
+			steps = append(steps, string(match[1]))
 		}
-	}
-	return s.seen.Len() > before
+		return steps
+	})
+}
+
+// FollowEvents takes each normal event of a pod or a node for a step, until ctx ends.
+func (s *Stall) FollowEvents(ctx context.Context, client kubernetes.Interface) {
+	s.follow(ctx, func() (steps []string) {
+		events, err := client.CoreV1().Events("").List(ctx, metav1.ListOptions{})
+		if err != nil {
+			return nil
+		}
+		for _, event := range events.Items {
+			if about := event.InvolvedObject; event.Type == corev1.EventTypeNormal && (about.Kind == "Pod" || about.Kind == "Node") {
+				steps = append(steps, about.Name+" "+about.FieldPath+" "+event.Reason)
+			}
+		}
+		return steps
+	})
 }

@@ -17,7 +17,7 @@ func TestAStartGoesOnForAsLongAsItMakesProgress(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		g, client := NewWithT(t), fake.NewSimpleClientset()
 		ctx, end := context.WithCancelCause(t.Context())
-		go NewStall(3*time.Minute, end).Follow(ctx, client)
+		go NewStall(3*time.Minute, end).FollowEvents(ctx, client)
 		start := func(i int, pod string) {
 			time.Sleep(2 * time.Minute)
 			g.Expect(client.Tracker().Add(&corev1.Event{
