@@ -82,3 +82,14 @@ func TestParsePlatform(t *testing.T) {
 	_, err := ParsePlatform("SunOS " + runtime.GOARCH)
 	g.Expect(err).To(HaveOccurred(), "an unknown system was accepted")
 }
+
+func TestAPodThatWaitsLongForItsAgentLooksOnceASecond(t *testing.T) {
+	argv := AwaitCommand("serve", "name")
+	argv[2] = `calls=0; sleep() { echo $1; calls=$((calls+1)); [ $calls -lt 200 ] || exit 0; }; ` + argv[2]
+	var printed strings.Builder
+	g := NewWithT(t)
+	g.Expect(Command{Prefix: []string{"env"}}.Exec(t.Context(), argv, strings.NewReader(""), &printed, io.Discard)).To(Succeed())
+	pauses := strings.Fields(printed.String())
+	g.Expect(pauses[0]).To(Equal("0.1"))
+	g.Expect(pauses[100:]).To(HaveEach("1"))
+}

@@ -4,6 +4,7 @@ package lab_test
 
 import (
 	"path/filepath"
+	"strings"
 	"testing"
 
 	. "github.com/onsi/gomega"
@@ -66,4 +67,24 @@ func TestPlatformDSRIsObserved(t *testing.T) {
 	lab.Must(t, "lab", "exec", "windows-2", "--", "nft", "add table ip test; add chain ip test out { type nat hook postrouting priority 50; }; add rule ip test out ct status dnat masquerade")
 	run := lab.Run(t, flags...)
 	g.Expect(specsIn(run, result.Skipped)).To(ConsistOf(And(HaveField("Lacks", "dsr"), HaveField("Message", ContainSubstring("a pod of windows-2")))), run.String)
+}
+
+func TestPlatformAUDPFlowThatStaysWithItsOldBackendWarnsOnWindowsAndFailsOnLinux(t *testing.T) {
+	lab, g := labtest.Shared(t), NewWithT(t)
+	for _, node := range strings.Fields(lab.Shell(t, "kubectl get nodes -o jsonpath='{.items[*].metadata.name}'")) {
+		t.Cleanup(func() { lab.Must(t, "lab", "exec", node, "--", "nft", "delete table ip test") })
+		// A flow from a fixed port reaches only the backend that it reached first.
+		lab.Must(t, "lab", "exec", node, "--", "nft", `add table ip test
+			add set ip test flows { typeof udp sport; flags dynamic; }
+			add set ip test backends { typeof udp sport . ip daddr; flags dynamic; }
+			add chain ip test forward { type filter hook forward priority -10; }
+			add rule ip test forward udp sport . ip daddr @backends accept
+			add rule ip test forward udp sport @flows drop
+			add rule ip test forward udp sport 11000-14999 ct status dnat add @flows { udp sport } add @backends { udp sport . ip daddr }`)
+	}
+	run := lab.Run(t, "--profile", "extended", "--focus", "outlives its backend from (windows to linux|linux to windows)", "--wait", "service=6s")
+	g.Expect(specsIn(run, result.Failed)).To(ConsistOf(HaveField("Name", ContainSubstring("from linux to windows"))), run.String)
+	g.Expect(specsIn(run, result.Passed)).To(ContainElement(And(
+		HaveField("Name", ContainSubstring("outlives its backend from windows to linux")),
+		HaveField("Warnings", ContainElement(ContainSubstring("the flow did not move"))))), run.String)
 }
