@@ -30,10 +30,14 @@ const (
 	usualMaxRestarts = 5
 	podsShown        = 3
 	linesShown       = 5
+	linesRead        = 1000
 )
 
 // missingImage is what containerd says of a pull that no retry can cure.
 var missingImage = regexp.MustCompile(`code = NotFound|: not found|no match for platform`)
+
+// afterTheError starts what a program prints below the error that ends it: its usage, or a stack trace.
+var afterTheError = regexp.MustCompile(`(?m)^(Usage( of \S+)?:|goroutine \d+ .*\[)`)
 
 // While runs a wait that depends on the add-on, and ends it if one of the add-on's pods will not start.
 // Its error says what holds the pods up.
@@ -127,21 +131,28 @@ func holdUp(pod *corev1.Pod) (string, *corev1.ContainerStatus) {
 	return "it has not reported", nil
 }
 
-func lastLines(ctx context.Context, config *rest.Config, pod *corev1.Pod, container *corev1.ContainerStatus) (lines []string) {
+func lastLines(ctx context.Context, config *rest.Config, pod *corev1.Pod, container *corev1.ContainerStatus) []string {
 	clients, err := kubernetes.NewForConfig(config)
 	if err != nil {
 		return nil
 	}
 	// Of a container that waits to restart, the kubelet gives the last instance's log.
-	options := &corev1.PodLogOptions{Container: container.Name, TailLines: new(int64(linesShown)), LimitBytes: new(int64(4 << 10))}
+	options := &corev1.PodLogOptions{Container: container.Name, TailLines: new(int64(linesRead)), LimitBytes: new(int64(4 << 20))}
 	text, err := clients.CoreV1().Pods(pod.Namespace).GetLogs(pod.Name, options).DoRaw(ctx)
 	if err != nil {
 		return nil
 	}
-	for line := range strings.Lines(string(text)) {
+	return lastMessages(string(text))
+}
+
+func lastMessages(log string) (lines []string) {
+	if at := afterTheError.FindStringIndex(log); at != nil && at[0] > 0 {
+		log = log[:at[0]]
+	}
+	for line := range strings.Lines(strings.TrimSpace(log)) {
 		lines = append(lines, "    "+strings.TrimSpace(line))
 	}
-	return lines
+	return lines[max(0, len(lines)-linesShown):]
 }
 
 // operatorComplaints are the reasons that Calico's operator gives for not making a workload.

@@ -1,6 +1,7 @@
 package addons
 
 import (
+	"strings"
 	"testing"
 
 	. "github.com/onsi/gomega"
@@ -23,5 +24,20 @@ func TestOnlyALastingFailureEndsTheWait(t *testing.T) {
 	} {
 		pod := corev1.Pod{Status: corev1.PodStatus{InitContainerStatuses: []corev1.ContainerStatus{c.status}}}
 		NewWithT(t).Expect(new(Addon).willNotStart(pod)).To(Equal(c.stuck), name)
+	}
+}
+
+func TestTheErrorIsShownAndNotWhatFollowsIt(t *testing.T) {
+	filler := strings.Repeat("  -option string\n", 20)
+	for want, log := range map[string]string{
+		"flag provided but not defined: -gone": "flag provided but not defined: -gone\nUsage of /opt/bin/flanneld:\n" + filler,
+		"Error: unknown flag: --gone":          "Error: unknown flag: --gone\r\nUsage:\r\n" + filler,
+		"panic: no such pool":                  filler + "panic: no such pool\n\ngoroutine 1 [running]:\n" + filler,
+		"unknown flag: --gone":                 "Usage of agent:\n" + filler + "unknown flag: --gone\n",
+		"no subnet":                            filler + "no subnet\n",
+	} {
+		lines := lastMessages(log)
+		NewWithT(t).Expect(lines[len(lines)-1]).To(Equal("    " + want))
+		NewWithT(t).Expect(len(lines)).To(BeNumerically("<=", linesShown))
 	}
 }

@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"k8s.io/apimachinery/pkg/util/sets"
+
 	"github.com/hybrid-e2e/hybrid-e2e/internal/exit"
 	"github.com/hybrid-e2e/hybrid-e2e/reports/compare"
 	"github.com/hybrid-e2e/hybrid-e2e/reports/result"
@@ -66,10 +68,10 @@ func (q *Qualification) reasons(row *Row) []string {
 	if slices.ContainsFunc(report.Cluster.Nodes, func(node result.Node) bool { return node.Untested != "" }) {
 		reasons = append(reasons, "some nodes were not tested")
 	}
-	if images := q.windowsImages(row.Windows); len(images) > 1 {
-		reasons = append(reasons, "the cells ran on more than one Windows image: "+strings.Join(images, "; "))
-	} else if len(report.Cluster.NodesOf(result.Windows)) == 0 {
+	if len(report.Cluster.NodesOf(result.Windows)) == 0 {
 		reasons = append(reasons, "it had no Windows node")
+	} else if images := q.windowsImages(row.Windows); len(images) > 1 {
+		reasons = append(reasons, "the cells ran on different Windows images: "+strings.Join(images, "; "))
 	}
 	return reasons
 }
@@ -151,18 +153,22 @@ func wrongVersions(row *Row) []string {
 	return wrong
 }
 
-// windowsImages lists the images, with their patch level, of all cells that asked for this version of Windows.
+// windowsImages lists the different sets of images, with their patch level, of the cells that asked for this version of Windows.
 func (q *Qualification) windowsImages(windows string) []string {
-	var images []string
+	ofCells := sets.New[string]()
 	for _, row := range q.Cells {
-		if row.Windows == windows && row.report != nil {
-			for _, node := range row.report.Cluster.NodesOf(result.Windows) {
-				images = append(images, strings.TrimSpace(node.OSImage+" "+node.Build))
-			}
+		if row.Windows != windows || row.report == nil {
+			continue
+		}
+		images := sets.New[string]()
+		for _, node := range row.report.Cluster.NodesOf(result.Windows) {
+			images.Insert(strings.TrimSpace(node.OSImage + " " + node.Build))
+		}
+		if images.Len() > 0 {
+			ofCells.Insert(strings.Join(sets.List(images), " and "))
 		}
 	}
-	slices.Sort(images)
-	return slices.Compact(images)
+	return sets.List(ofCells)
 }
 
 // ExitStatus follows run's: what kept a cell from qualifying without being a failure, such as a skip or a stand-in,

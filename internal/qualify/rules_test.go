@@ -61,8 +61,16 @@ func TestAWindowsUpdateBetweenCellsDisqualifiesBoth(t *testing.T) {
 	b.alter = func(r *result.Report) { r.Cluster.Nodes[0].Build = "10.0.1.2" }
 	for _, row := range b.run(t).Cells {
 		NewWithT(t).Expect(row.Qualified).To(BeFalse(), row.Name())
-		NewWithT(t).Expect(row.Reasons[0]).To(ContainSubstring("more than one Windows image"))
+		NewWithT(t).Expect(row.Reasons[0]).To(ContainSubstring("different Windows images"))
 	}
+}
+
+func TestCellsThatAllMixTheSameWindowsImagesQualify(t *testing.T) {
+	b := newBench(t, Matrix{Versions: []string{"v2"}, Kubernetes: []string{"1.33.0", "1.34.0"}})
+	b.alter = func(r *result.Report) {
+		r.Cluster.Nodes = append(r.Cluster.Nodes, result.Node{Name: "older", OS: result.Windows, OSImage: "Windows Server 2019", Build: "10.0.0.1"})
+	}
+	NewWithT(t).Expect(b.run(t).Cells).To(HaveEach(HaveField("Reasons", BeEmpty())))
 }
 
 func TestADeclaredLackIsExcusedAndShown(t *testing.T) {

@@ -21,6 +21,7 @@ func TestAVersionThatDoesNotStartFailsAndIsARegression(t *testing.T) {
 	g.Expect(crashing.Verdict).To(Equal(result.VerdictFail))
 	g.Expect(crashing.Reasons).To(HaveExactElements(ContainSubstring("calico-node exited with status 1")))
 	g.Expect(crashing.Comparison).To(And(HaveField("Regressed", true), HaveField("Changes", HaveLen(1))))
+	g.Expect(crashing.Comparison.Environment).NotTo(ContainElement(HaveField("Name", "CNI")))
 	g.Expect(outcome.Cells[2].ComparedWith).To(Equal("calico-v1"))
 	wantInFile(t, filepath.Join(b.Dir, "calico-crashing", "junit_01.xml"), "the CNI starts on every node")
 	g.Expect(filepath.Join(b.Dir, "calico-crashing", "bundle.tar.gz")).To(BeARegularFile())

@@ -95,7 +95,8 @@ func Reports(before, after *result.Report) (*Comparison, error) {
 		delete(unmatched, spec.Name)
 	}
 	if NeverStarted(after) {
-		// Listing every spec as missing would hide the one cause.
+		// Listing every spec as missing, and every fact that could not be read, would hide the one cause.
+		c.Environment = slices.DeleteFunc(c.Environment, func(d Difference) bool { return d.New == "" })
 		c.Regressed = c.regressions() > 0
 		return c, nil
 	}

@@ -65,7 +65,7 @@ func TestQualifyFailsAVersionThatDoesNotStart(t *testing.T) {
 	output := lab.Try(t, "qualify", "--provider", "lab", "--cni", "flannel", "--versions", "v0.28.4,v0.28.11",
 		"--manifest", "v0.28.11="+candidate, "--focus", "sandbox", "--report-dir", dir)
 	t.Log(output.Stdout)
-	wantAll(t, output, 1, "Regression", "Flannel v0.28.11 does not start", "container kube-flannel exited with status 2")
+	wantAll(t, output, 1, "Regression", "Flannel v0.28.11 does not start", "container kube-flannel exited with status 2", "not defined: -removed-flag")
 	cell := filepath.Join(dir, "flannel-v0.28.11")
 	g.Expect(labtest.ReadReport(t, cell).Findings).NotTo(BeEmpty())
 	in(t, cell, nil, "ls", "junit_01.xml", "bundle.tar.gz")
