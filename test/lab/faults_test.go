@@ -175,6 +175,7 @@ func checkBundle(t *testing.T, lab labtest.Lab, run labtest.Run) {
 func expectCleanRun(t *testing.T, when string, run labtest.Run) {
 	t.Helper()
 	g := NewWithT(t)
+	when += ":\n" + run.String()
 	troubling := func(finding result.Finding) bool { return finding.Severity != result.SeverityInfo }
 	g.Expect(run.Status).To(Equal(0), when)
 	g.Expect(run.Report.Verdict).To(Equal(result.VerdictPass), when)

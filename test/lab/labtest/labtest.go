@@ -85,7 +85,9 @@ func temporary() (lab Lab, remove func() error, err error) {
 	if lab.Dir, err = os.MkdirTemp("", "hybrid-e2e-test-"); err != nil {
 		return lab, nil, err
 	}
-	janitor := exec.Command("sh", "-c", `trap '' INT HUP TERM; read -r _; "$0" lab down >"$1/down.log" 2>&1 && rm -r "$1"`, Binary(), lab.Dir)
+	// `lab down` refuses while a run that was interrupted with the test is still cleaning up.
+	janitor := exec.Command("sh", "-c", `trap '' INT HUP TERM; read -r _
+		for _ in $(seq 60); do "$0" lab down >"$1/down.log" 2>&1 && exec rm -r "$1"; sleep 1; done; exit 1`, Binary(), lab.Dir)
 	janitor.Env = lab.environment()
 	input, err := janitor.StdinPipe()
 	if err != nil {

@@ -32,7 +32,7 @@ func ofNodes() []Fault {
 		Name:     "kubelet-port-blocked",
 		Summary:  "linux-2 and windows-1 drop TCP 10250",
 		Findings: []string{"kubelet-port-blocked"},
-		needs:    oneOfEach, steps: []step{firewall(oneOfEach, toNode, "tcp dport 10250 drop")},
+		needs:    oneOfEach, steps: []step{{undo: onEach(oneOfEach, awaitKubelet)}, firewall(oneOfEach, toNode, "tcp dport 10250 drop")},
 	}, {
 		Name:     "ipam-exhausted",
 		Summary:  "leaked reservations hold every pod address of linux-2 and windows-1",
@@ -87,6 +87,13 @@ func awaitNotReady(ctx context.Context, t *target, name string) error {
 		return err == nil && slices.ContainsFunc(node.Status.Conditions, func(c corev1.NodeCondition) bool {
 			return c.Type == corev1.NodeReady && c.Status != corev1.ConditionTrue
 		})
+	})
+}
+
+// awaitKubelet outlasts TCP's back-off on the connection that the API server keeps to the kubelet.
+func awaitKubelet(ctx context.Context, t *target, name string) error {
+	return setup.Until(ctx, "the API server to reach the kubelet of "+name, func(ctx context.Context) bool {
+		return t.Client.CoreV1().RESTClient().Get().Resource("nodes").Name(name).SubResource("proxy", "healthz").Do(ctx).Error() == nil
 	})
 }
 
