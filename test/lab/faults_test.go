@@ -174,8 +174,8 @@ func checkBundle(t *testing.T, lab labtest.Lab, run labtest.Run) {
 
 func expectCleanRun(t *testing.T, when string, run labtest.Run) {
 	t.Helper()
+	showOnFailure(t, run)
 	g := NewWithT(t)
-	when += ":\n" + run.String()
 	troubling := func(finding result.Finding) bool { return finding.Severity != result.SeverityInfo }
 	g.Expect(run.Status).To(Equal(0), when)
 	g.Expect(run.Report.Verdict).To(Equal(result.VerdictPass), when)
