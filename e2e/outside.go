@@ -106,7 +106,7 @@ func (h outsideHost) attach(set *fixtures.Set) (prober func(context.Context) (*f
 	prober = func(ctx context.Context) (*fixtures.Prober, error) {
 		once.Do(func() {
 			if h.isLocal() {
-				started = &fixtures.Prober{Vantage: set.Streams.Vantage(probe.InProcess, probe.LocalBudget())}
+				started = &fixtures.Prober{Vantage: set.Streams.Vantage(probe.InProcess, set.Streams.Budgets.Local())}
 				return
 			}
 			delivered = true

@@ -156,7 +156,8 @@ func (r *round) survey(ctx, lasting context.Context) error {
 		Manifests: r.manifests(), Cluster: r.target, Waits: limits,
 		Streams: probe.NewStreams(lasting, probe.MaxStreams), AgentInstaller: &probe.AgentInstaller{Stall: limits.Delivery},
 	}
-	r.env = &engine.Env{Set: set, Progress: r.progress, Recognise: diagnose.Recognise}
+	set.Streams.Budgets = &r.budgets
+	r.env = &engine.Env{Set: set, Progress: r.progress, Recognise: diagnose.Recognise, SampleEachPath: r.report.Run.Profile != engine.Core.String()}
 	r.env.Features, r.env.EgressTarget = engine.Features(r.Features).Over(r.hints.Features), cmp.Or(r.EgressTarget, r.hints.EgressTarget)
 	if r.isFirst() {
 		if err := r.checkVersion(ctx); err != nil {

@@ -18,6 +18,7 @@ import (
 	"github.com/hybrid-e2e/hybrid-e2e/internal/diagnose"
 	"github.com/hybrid-e2e/hybrid-e2e/internal/engine"
 	"github.com/hybrid-e2e/hybrid-e2e/internal/exit"
+	"github.com/hybrid-e2e/hybrid-e2e/internal/probe"
 	"github.com/hybrid-e2e/hybrid-e2e/internal/redact"
 	"github.com/hybrid-e2e/hybrid-e2e/internal/setupfailure"
 	"github.com/hybrid-e2e/hybrid-e2e/internal/version"
@@ -55,6 +56,7 @@ type run struct {
 	snapshot *diagnose.Snapshot
 	// disruption is settled by the first round.
 	disruption *engine.Disruption
+	budgets    probe.Budgets
 	// denied holds what the user may not do.
 	denied cluster.Denied
 	// undo holds what has to be removed, oldest first.

@@ -139,6 +139,9 @@ func (s *junitSuite) add(spec result.Spec, lead *result.Finding, grid layout.Gri
 	for _, warning := range spec.Warnings {
 		output.line("warning: %s", warning)
 	}
+	if spec.Samples != nil {
+		output.line("%s", layout.Samples(spec.Samples))
+	}
 	for _, metric := range spec.Metrics {
 		output.line("%s", layout.Metric(metric))
 	}

@@ -165,6 +165,9 @@ func (s *screen) notes(heading string, lines []string) {
 func (s *screen) verdict(report *result.Report) {
 	s.paragraph()
 	s.prose("", report.Run.Coverage)
+	if report.Verdict == result.VerdictPass || report.Verdict == result.VerdictPartial {
+		s.prose("", layout.Proof(report.Specs))
+	}
 	took := layout.Duration(report.Run.Seconds)
 	if report.Run.Repeat > 1 {
 		took = fmt.Sprintf("%d rounds, %s", report.Run.Repeat, took)

@@ -120,3 +120,20 @@ func TestNoOutputHoldsASecretOrAControlCharacter(t *testing.T) {
 	g.Expect(contentOf(t, files.html)).NotTo(ContainSubstring("<img"), "a log line became markup in report.html")
 	g.Expect(report.Findings[0].Evidence[0].Text).To(ContainSubstring(secret), "writing changed the caller's report")
 }
+
+func TestEveryFormatSaysWhatAPassProvedAndThePageHasTheFigures(t *testing.T) {
+	g, report := NewWithT(t), sample.Healthy(2)
+	report.Specs[2].Samples = &result.Samples{Taken: 140, RuledOutPercent: 4.2}
+	for check, metric := range map[result.Check]result.Metric{
+		result.CheckLatency:    {Name: result.MetricConnectP90, Value: 0.00025, Unit: result.Seconds},
+		result.CheckThroughput: {Name: result.MetricThroughput, Value: 940, Unit: result.MegabitsPerSecond},
+	} {
+		report.Specs = append(report.Specs, result.Spec{
+			Name: string(check), Labels: []string{"from-linux", "to-linux"}, Stage: result.StagePath, Check: check, State: result.Passed, Metrics: []result.Metric{metric},
+		})
+	}
+	files := writeTo(t, t.TempDir(), report)
+	g.Expect([]string{summaryOf(t, report), contentOf(t, files.junit), contentOf(t, files.html)}).
+		To(HaveEach(ContainSubstring("0 of 140 samples failed, which rules out a failure rate of 4.2%")))
+	g.Expect(contentOf(t, files.html)).To(ContainSubstring("<td>linux → linux (control)<td><td>0.25ms<td><td><td>940 Mbit/s"))
+}

@@ -20,7 +20,7 @@ var All = sync.OnceValue(func() Catalog {
 	return slices.Concat(
 		nodeSpecs(), sandboxSpecs(), iisSpecs(), podSpecs(), clusterIPSpecs(), dnsSpecs(),
 		nodePortSpecs(), loadBalancerSpecs(), ingressSpecs(),
-		services.Specs(), services.LocalitySpecs(), services.PortSpecs(), pathSpecs(), recordSpecs(), churn.Specs(),
+		services.Specs(), services.LocalitySpecs(), services.PortSpecs(), pathSpecs(), recordSpecs(), performanceSpecs(), churn.Specs(),
 		tlsSpecs(), gateway.Specs(), policy.Specs(), windowspods.Specs(), disruption.Specs(),
 	)
 })

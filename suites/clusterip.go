@@ -24,7 +24,7 @@ func clusterIPSpec(proto Protocol) func(Direction) *Spec {
 	return func(d Direction) *Spec {
 		return &Spec{
 			Key: KeyOf(result.StageClusterIP, proto.Check, d), Title: fmt.Sprint(proto.Title, " ", d),
-			Uses: []fixtures.Kind{fixtures.Services}, After: proto.PodPathWorks(d),
+			Uses: []fixtures.Kind{fixtures.Services}, After: proto.PodPathWorks(d), Samples: true,
 			Run: func(ctx context.Context, t *T) {
 				t.Each(ctx, t.ServiceRoutes(), func(p *Path) { proto.ReachService(ctx, p) })
 			},

@@ -19,7 +19,7 @@ func dnsSpecs() []*Spec {
 func fullName(d Direction) *Spec {
 	return &Spec{
 		Key: KeyOf(result.StageDNS, result.CheckFullName, d), Title: fmt.Sprint("a full Service name ", d),
-		Uses: []fixtures.Kind{fixtures.Services},
+		Uses: []fixtures.Kind{fixtures.Services}, Samples: true,
 		// The DNS server is a UDP Service on Linux nodes.
 		After: ProbePodsRun(d, After(BySource, result.StageClusterIP, result.CheckUDP, Between(d.From, result.Linux))),
 		Run: func(ctx context.Context, t *T) {

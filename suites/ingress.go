@@ -29,6 +29,8 @@ func ingressRule(check result.Check, title string, rule func(fixtures.Manifests,
 		return &Spec{
 			Key: KeyOf(result.StageIngress, check, d), Title: fmt.Sprintf("%s reaches %s from outside", title, WebTitle(d.To)),
 			Uses: []fixtures.Kind{fixtures.Ingress}, Needs: []Need{needIngress, NeedOutside}, After: WebPodServes(d.To, Prerequisite{Key: WindowsExists}),
+			// Both rules lead the same way.
+			Samples: check == result.CheckHostRule,
 			Run: func(ctx context.Context, t *T) {
 				if request, ok := ingressRequest(ctx, t, rule(t.Manifests, d.To)); ok {
 					t.ReachPool(ctx, t.Waits.Exposure, request, fixtures.WebRole(d.To))

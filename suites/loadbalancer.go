@@ -100,7 +100,7 @@ func balancerFromOutside(d Direction) *Spec {
 	return &Spec{
 		Key: KeyOf(result.StageLoadBalancer, result.CheckFromOutside, d), Title: WebTitle(d.To) + " is reached from outside",
 		Needs: []Need{NeedOutside}, After: WebPodServes(d.To, After(WholeSpec, result.StageLoadBalancer, result.CheckAddress, On(d.To))),
-		Run: reachBalancer,
+		Samples: true, Run: reachBalancer,
 	}
 }
 

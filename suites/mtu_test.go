@@ -7,7 +7,7 @@ import (
 	. "github.com/onsi/gomega"
 
 	"github.com/hybrid-e2e/hybrid-e2e/internal/agent"
-	. "github.com/hybrid-e2e/hybrid-e2e/internal/engine"
+	"github.com/hybrid-e2e/hybrid-e2e/internal/probe"
 )
 
 func TestTheMTUIsFoundDespiteLoss(t *testing.T) {
@@ -27,7 +27,7 @@ func TestTheMTUIsFoundDespiteLoss(t *testing.T) {
 			switch {
 			case size > known:
 				return agent.Response{Outcome: agent.TooBig}
-			case size > carried || random.IntN(100) < MaxLossPercent:
+			case size > carried || random.IntN(100) < probe.MaxLossPercent:
 				return agent.Response{Outcome: agent.Timeout}
 			default:
 				return agent.Response{Outcome: agent.OK}

@@ -24,7 +24,7 @@ func proxyWorks(os result.OS) Prerequisite {
 
 func nodePortFromPods(d Direction) *Spec {
 	return &Spec{
-		Key: KeyOf(result.StageNodePort, result.CheckTCP, d), Title: fmt.Sprint("TCP ", d),
+		Key: KeyOf(result.StageNodePort, result.CheckTCP, d), Title: fmt.Sprint("TCP ", d), Samples: true,
 		After: ProbePodsRun(d, After(ByPair, result.StageClusterIP, result.CheckTCP, d), proxyWorks(d.To)),
 		Run: func(ctx context.Context, t *T) {
 			t.Each(ctx, t.ServiceRoutes(), func(p *Path) { reachNodePort(ctx, p, t.Waits.Service, p.Target) })
@@ -34,7 +34,7 @@ func nodePortFromPods(d Direction) *Spec {
 
 func nodePortFromOutside(d Direction) *Spec {
 	return &Spec{
-		Key: KeyOf(result.StageNodePort, result.CheckFromOutside, d), Title: fmt.Sprint("TCP ", d),
+		Key: KeyOf(result.StageNodePort, result.CheckFromOutside, d), Title: fmt.Sprint("TCP ", d), Samples: true,
 		Needs: []Need{NeedOutside}, After: ProbePodsRun(d, proxyWorks(d.To)),
 		Run: func(ctx context.Context, t *T) {
 			t.Each(ctx, t.ServiceRoutes(), func(p *Path) { reachNodePort(ctx, p, t.Waits.Outside, p.Target) })
@@ -46,7 +46,7 @@ func nodePortForwarded(d Direction) *Spec {
 	relays := OtherSystem(d.To)
 	return &Spec{
 		Key: KeyOf(result.StageNodePort, result.CheckForwarded, d), Title: fmt.Sprintf("TCP from outside through %s nodes to %s", relays, d.To),
-		Windows: true, Needs: []Need{NeedOutside},
+		Windows: true, Samples: true, Needs: []Need{NeedOutside},
 		After: ProbePodsRun(d,
 			After(ByRelay, result.StageNodePort, result.CheckFromOutside, Between(Outside, relays)),
 			After(ByOnwardPair, result.StageClusterIP, result.CheckTCP, Between(relays, d.To))),

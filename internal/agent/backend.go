@@ -9,6 +9,7 @@ import (
 	"net"
 	"net/http"
 	"strconv"
+	"sync"
 	"time"
 )
 
@@ -29,10 +30,23 @@ const (
 )
 
 // testData is the same at both ends, and cannot be compressed on the way.
-func testData(size int) []byte {
-	data := make([]byte, size)
+func testData(size int) []byte { return allTestData()[:size] }
+
+var allTestData = sync.OnceValue(func() []byte {
+	data := make([]byte, maxTransfer)
 	_, _ = rand.NewChaCha8([32]byte{}).Read(data)
 	return data
+})
+
+// expectedData is a writer that takes nothing but its own bytes, in order.
+type expectedData []byte
+
+func (e *expectedData) Write(data []byte) (int, error) {
+	if !bytes.HasPrefix(*e, data) {
+		return 0, errors.New("these are not the bytes that were sent")
+	}
+	*e = (*e)[len(data):]
+	return len(data), nil
 }
 
 // Backend answers with its identity, over HTTP and UDP.
@@ -51,18 +65,26 @@ func (b Backend) Serve(ctx context.Context) error {
 	_ = packets.SetReadBuffer(4 << 20)
 	go b.ServeUDP(packets)
 	for _, port := range []int{HTTPPort, SecondHTTPPort} {
-		server := &http.Server{
-			Addr: ":" + strconv.Itoa(port), Handler: b,
-			ReadTimeout: maxExchange, WriteTimeout: maxExchange, MaxHeaderBytes: maxHeaders,
-		}
+		server := &http.Server{Handler: b, ReadTimeout: maxExchange, WriteTimeout: maxExchange, MaxHeaderBytes: maxHeaders}
 		defer server.Close()
-		go func() { end(server.ListenAndServe()) }()
+		listener, err := listenTCP(ctx, ":"+strconv.Itoa(port))
+		if err != nil {
+			return err
+		}
+		go func() { end(server.Serve(listener)) }()
 	}
 	<-ctx.Done()
 	if err := context.Cause(ctx); !errors.Is(err, context.Canceled) {
 		return err
 	}
 	return nil
+}
+
+// listenTCP leaves out keep-alive and multipath TCP, which cost time for each connection and which no probe uses.
+func listenTCP(ctx context.Context, address string) (net.Listener, error) {
+	config := net.ListenConfig{KeepAlive: -1}
+	config.SetMultipathTCP(false)
+	return config.Listen(ctx, "tcp", address)
 }
 
 // ServeUDP answers each datagram with the identity and the datagram's number, until conn is closed.
@@ -100,8 +122,8 @@ func (b Backend) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		w.Header().Set("Content-Length", strconv.Itoa(size))
 		_, _ = w.Write(testData(size))
 	case uploadPath:
-		body, err := io.ReadAll(http.MaxBytesReader(w, r.Body, maxTransfer))
-		if err != nil || !bytes.Equal(body, testData(len(body))) {
+		expected := expectedData(allTestData())
+		if _, err := io.Copy(&expected, r.Body); err != nil {
 			http.Error(w, "the upload arrived damaged", http.StatusBadRequest)
 			return
 		}

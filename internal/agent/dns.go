@@ -10,20 +10,36 @@ import (
 	"strconv"
 	"strings"
 	"sync"
+	"sync/atomic"
 )
 
 const maxAnswers = 200
 
+var errNoSecondQuery = errors.New("the query got no answer, or the server reported a failure")
+
 func lookUp(ctx context.Context, request Request, response *Response) error {
 	resolver := net.DefaultResolver
-	if request.Address != "" {
+	var localTrouble atomic.Bool
+	if request.Address != "" || request.Kind == KindQuery {
+		var dials atomic.Int32
 		// Unlike the resolver of Windows, Go's own keeps no cache of failures.
 		resolver = &net.Resolver{PreferGo: true, Dial: func(ctx context.Context, network, _ string) (net.Conn, error) {
-			return new(net.Dialer).DialContext(ctx, network, request.Address)
+			// The resolver dials for each try.
+			if request.Kind == KindQuery && dials.Add(1) > 1 {
+				return nil, errNoSecondQuery
+			}
+			conn, err := new(net.Dialer).DialContext(ctx, network, request.Address)
+			if err != nil && classify(err) == CouldNotProbe {
+				localTrouble.Store(true)
+			}
+			return conn, err
 		}}
 	}
 	answers, err := ask(ctx, resolver, request)
 	response.Answers = answers[:min(len(answers), maxAnswers)]
+	if err != nil && request.Kind == KindQuery && localTrouble.Load() {
+		return fail(CouldNotProbe, "no socket could be opened for a query to %s", request.Address)
+	}
 	var dns *net.DNSError
 	if request.Address != "" && errors.As(err, &dns) {
 		// Go names the server of resolv.conf, which Dial replaced.
@@ -36,8 +52,19 @@ func ask(ctx context.Context, resolver *net.Resolver, request Request) ([]string
 	if request.Kind == KindResolve {
 		return resolver.LookupHost(ctx, request.Host)
 	}
-	_, records, err := resolver.LookupSRV(ctx, "", "", request.Host)
 	var answers []string
+	if request.Kind == KindQuery {
+		family := "ip4"
+		if request.IPv6 {
+			family = "ip6"
+		}
+		addresses, err := resolver.LookupNetIP(ctx, family, request.Host)
+		for _, address := range addresses {
+			answers = append(answers, address.Unmap().String())
+		}
+		return answers, err
+	}
+	_, records, err := resolver.LookupSRV(ctx, "", "", request.Host)
 	for _, record := range records {
 		answers = append(answers, net.JoinHostPort(strings.TrimSuffix(record.Target, "."), strconv.Itoa(int(record.Port))))
 	}

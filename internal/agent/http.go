@@ -23,7 +23,7 @@ const (
 
 // probeHTTP speaks on a bare connection, so that no proxy, redirect, retry or reuse can hide a fault.
 func probeHTTP(ctx context.Context, request Request, response *Response) error {
-	conn, err := dialTCP(ctx, request.Address, response)
+	conn, err := dialTCP(ctx, request, response)
 	if err != nil {
 		return err
 	}

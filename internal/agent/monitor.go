@@ -85,20 +85,17 @@ func (m Monitor) watchNew(ctx context.Context, target MonitorTarget, log func(Ch
 	}
 	every(ctx, m.Interval, func() {
 		started := time.Now()
-		response := Probe(ctx, Request{Kind: KindHTTP, Address: target.Address, Timeout: m.Timeout})
+		// A repeated SYN would hide a short outage.
+		response := Probe(ctx, Request{Kind: KindHTTP, Address: target.Address, Timeout: m.Timeout, SingleSYN: true})
 		switch {
 		case response.Outcome != OK:
 			// Local errors count too: while a pod's endpoint is rebuilt, its network is simply down.
 			note(Change{At: started, Detail: response.Detail})
-			return
 		case response.Identity != target.Identity:
 			note(Change{At: started, Detail: fmt.Sprintf("%q answered, not %s", response.Identity, target.Identity)})
-			return
-		case response.Connect >= time.Second:
-			// A repeated SYN would hide a short outage.
-			note(Change{At: started, Detail: "the handshake had to be repeated"})
+		default:
+			note(Change{At: time.Now(), Up: true})
 		}
-		note(Change{At: time.Now(), Up: true})
 	})
 }
 
@@ -107,7 +104,7 @@ func (m Monitor) holdOne(ctx context.Context, target MonitorTarget, log func(Cha
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	giveUp := time.AfterFunc(m.Timeout, cancel)
-	conn, err := dialTCP(ctx, target.Address, new(Response))
+	conn, err := dialTCP(ctx, Request{Address: target.Address}, new(Response))
 	giveUp.Stop()
 	if err != nil {
 		return

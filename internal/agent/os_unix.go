@@ -6,6 +6,7 @@ import (
 	"errors"
 	"runtime"
 	"syscall"
+	"time"
 )
 
 var errnoOutcomes = map[syscall.Errno]Outcome{
@@ -29,3 +30,7 @@ func forbidFragments(socket uintptr, ipv6 bool) error {
 	}
 	return syscall.SetsockoptInt(int(socket), syscall.IPPROTO_IP, ipMTUDiscover, always)
 }
+
+var processStart = time.Now()
+
+func preciseClock() time.Duration { return time.Since(processStart) }

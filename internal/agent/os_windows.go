@@ -1,6 +1,10 @@
 package agent
 
-import "syscall"
+import (
+	"syscall"
+	"time"
+	"unsafe"
+)
 
 // Package syscall invents its E constants on Windows, so these are Winsock's and Win32's numbers.
 // Those left out, such as 10048, 10055 and 10013, are local trouble.
@@ -20,4 +24,18 @@ func forbidFragments(socket uintptr, ipv6 bool) error {
 		level = syscall.IPPROTO_IPV6
 	}
 	return syscall.SetsockoptInt(syscall.Handle(socket), level, dontFragment, 1)
+}
+
+var (
+	kernel32             = syscall.NewLazyDLL("kernel32.dll")
+	performanceCounter   = kernel32.NewProc("QueryPerformanceCounter")
+	performanceFrequency = kernel32.NewProc("QueryPerformanceFrequency")
+)
+
+// preciseClock does not use Go's clock, which on Windows ticks only every 0.5 to 16 ms. Neither call can fail.
+func preciseClock() time.Duration {
+	var ticks, perSecond int64
+	_, _, _ = performanceCounter.Call(uintptr(unsafe.Pointer(&ticks)))
+	_, _, _ = performanceFrequency.Call(uintptr(unsafe.Pointer(&perSecond)))
+	return time.Duration(float64(ticks) / float64(perSecond) * float64(time.Second))
 }

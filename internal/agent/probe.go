@@ -44,16 +44,20 @@ func dispatch(ctx context.Context, request Request, response *Response) error {
 	case KindPing:
 		return nil
 	case KindConnect:
-		conn, err := dialTCP(ctx, request.Address, response)
+		conn, err := dialTCP(ctx, request, response)
 		if err == nil {
-			_ = conn.Close()
+			abort(conn)
 		}
 		return err
 	case KindHTTP, KindDownload, KindUpload:
 		return probeHTTP(ctx, request, response)
 	case KindUDP:
 		return probeUDP(ctx, request, response)
-	case KindResolve, KindSRV:
+	case KindLatency:
+		return probeLatency(ctx, request, response)
+	case KindThroughput:
+		return probeThroughput(ctx, request, response)
+	case KindResolve, KindQuery, KindSRV:
 		return lookUp(ctx, request, response)
 	case KindResolver:
 		describeResolver(ctx, request, response)
@@ -64,16 +68,46 @@ func dispatch(ctx context.Context, request Request, response *Response) error {
 }
 
 // dialTCP returns a connection that ends with ctx.
-func dialTCP(ctx context.Context, address string, response *Response) (net.Conn, error) {
-	started := time.Now()
-	conn, err := new(net.Dialer).DialContext(ctx, "tcp", address)
+func dialTCP(ctx context.Context, request Request, response *Response) (net.Conn, error) {
+	// Keep-alive costs four system calls, and no connection of ours is idle.
+	dialer := net.Dialer{KeepAlive: -1}
+	if request.SingleSYN {
+		dialer.Control = func(_, _ string, raw syscall.RawConn) error { return onSocket(raw, forbidSecondSYN) }
+	}
+	conn, err := dialer.DialContext(ctx, "tcp", request.Address)
 	if err != nil {
 		return nil, err
 	}
-	response.Connect = time.Since(started)
+	if tcp, isTCP := conn.(*net.TCPConn); isTCP && request.SingleSYN {
+		raw, err := tcp.SyscallConn()
+		if err == nil {
+			err = onSocket(raw, checkSingleSYN)
+		}
+		if err != nil {
+			_ = conn.Close()
+			return nil, err
+		}
+	}
 	response.Source, _, _ = net.SplitHostPort(conn.LocalAddr().String())
 	expireWith(ctx, conn)
 	return conn, nil
+}
+
+// abort closes with a reset. That drops what is still to be sent, and frees the local port at once: the end that closes
+// first would otherwise hold it for minutes, and Linux takes ever longer to find a free one.
+func abort(conn net.Conn) {
+	if tcp, isTCP := conn.(*net.TCPConn); isTCP {
+		_ = tcp.SetLinger(0)
+	}
+	_ = conn.Close()
+}
+
+func onSocket(raw syscall.RawConn, do func(socket uintptr) error) error {
+	var err error
+	if controlErr := raw.Control(func(socket uintptr) { err = do(socket) }); controlErr != nil {
+		return controlErr
+	}
+	return err
 }
 
 func expireWith(ctx context.Context, conn net.Conn) {

@@ -5,7 +5,7 @@ package agent
 import "time"
 
 // Protocol changes whenever a harness and an agent of different releases could misunderstand each other.
-const Protocol = 1
+const Protocol = 2
 
 // HeartbeatInterval is how often each end of a stream shows that it is alive.
 const HeartbeatInterval = 5 * time.Second
@@ -35,8 +35,14 @@ const (
 	KindUpload   Kind = "upload"
 	KindUDP      Kind = "udp"
 	KindLoss     Kind = "loss"
-	KindResolve  Kind = "resolve"
-	KindSRV      Kind = "srv"
+	// KindLatency times Count handshakes, and as many requests on one connection.
+	KindLatency Kind = "latency"
+	// KindThroughput uploads to a backend on one connection, as fast as that goes.
+	KindThroughput Kind = "throughput"
+	KindResolve    Kind = "resolve"
+	// KindQuery sends one query to a DNS server, for the A records of a name or with IPv6 for its AAAA records.
+	KindQuery Kind = "query"
+	KindSRV   Kind = "srv"
 	// KindResolver asks for the settings of the pod's own resolver.
 	KindResolver Kind = "resolver"
 	KindQuit     Kind = "quit"
@@ -55,11 +61,26 @@ type Request struct {
 	CA string `json:"ca,omitempty"`
 	// Size is the bytes to transfer, or the payload of a datagram that may not be fragmented.
 	Size int `json:"size,omitempty"`
-	// Count is the datagrams of a loss probe.
-	Count int `json:"count,omitempty"`
+	// Count is the datagrams of a loss probe, or the exchanges of a latency probe.
+	Count int  `json:"count,omitempty"`
+	IPv6  bool `json:"ipv6,omitempty"`
+	// SingleSYN makes a handshake fail if its first SYN did not succeed.
+	SingleSYN bool `json:"singleSYN,omitempty"`
 	// LocalPort fixes a datagram's source port, so that later ones belong to the same flow.
 	LocalPort int           `json:"localPort,omitempty"`
 	Timeout   time.Duration `json:"timeout,omitempty"`
+}
+
+// Connections is how many local ports the request uses up.
+func (r Request) Connections() int {
+	switch r.Kind {
+	case KindPing:
+		return 0
+	case KindLatency:
+		return r.Count + 1
+	default:
+		return 1
+	}
 }
 
 // Outcome is what the agent saw. Whether the right backend answered is for the harness to judge.
@@ -109,6 +130,9 @@ type Response struct {
 	Source string `json:"source,omitempty"`
 	// Received counts the datagrams of a loss probe that were answered.
 	Received int `json:"received,omitempty"`
-	// Connect is how long the TCP handshake took. A second or more means that a SYN was sent again.
-	Connect time.Duration `json:"connect,omitempty"`
+	// ConnectTimes and RequestTimes are what a latency probe measured.
+	ConnectTimes []time.Duration `json:"connectTimes,omitempty"`
+	RequestTimes []time.Duration `json:"requestTimes,omitempty"`
+	// BytesPerSecond is what a throughput probe measured.
+	BytesPerSecond float64 `json:"bytesPerSecond,omitempty"`
 }

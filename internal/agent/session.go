@@ -7,7 +7,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"sync"
 	"time"
 )
 
@@ -19,16 +18,17 @@ func Session(ctx context.Context, in io.Reader, out io.Writer) error {
 	ctx, end := context.WithCancelCause(ctx)
 	defer end(nil)
 
-	var writing sync.Mutex
-	encoder := json.NewEncoder(out)
+	if err := json.NewEncoder(out).Encode(Response{Hello: Protocol}); err != nil {
+		return fmt.Errorf("writing to the harness: %w", err)
+	}
+	responses := make(chan Response)
+	go func() { end(fmt.Errorf("writing to the harness: %w", WriteLines(ctx, out, responses, Response{}))) }()
 	send := func(response Response) {
-		writing.Lock()
-		defer writing.Unlock()
-		if err := encoder.Encode(response); err != nil {
-			end(fmt.Errorf("writing to the harness: %w", err))
+		select {
+		case responses <- response:
+		case <-ctx.Done():
 		}
 	}
-	send(Response{Hello: Protocol})
 
 	silence := time.AfterFunc(silenceLimit, func() { end(errors.New("the harness fell silent")) })
 	defer silence.Stop()
@@ -40,7 +40,6 @@ func Session(ctx context.Context, in io.Reader, out io.Writer) error {
 			}
 		}))
 	}()
-	go every(ctx, HeartbeatInterval, func() { send(Response{}) })
 
 	<-ctx.Done()
 	if err := context.Cause(ctx); !errors.Is(err, context.Canceled) {

@@ -120,7 +120,7 @@ func TestHTTPOverTLSChecksTheName(t *testing.T) {
 func TestHTTPBackendBoundsWhatItServes(t *testing.T) {
 	for _, request := range []*http.Request{
 		httptest.NewRequest(http.MethodGet, "/download?size=999999999", nil),
-		httptest.NewRequest(http.MethodPost, "/upload", bytes.NewReader(testData(maxTransfer+1))),
+		httptest.NewRequest(http.MethodPost, "/upload", bytes.NewReader(append(testData(maxTransfer), 0))),
 		httptest.NewRequest(http.MethodPost, "/upload", strings.NewReader("damaged")),
 	} {
 		recorder := httptest.NewRecorder()

@@ -22,11 +22,7 @@ func dialUDP(ctx context.Context, request Request) (net.Conn, error) {
 	dialer := net.Dialer{LocalAddr: &net.UDPAddr{Port: request.LocalPort}}
 	if request.Size > 0 {
 		dialer.Control = func(network, _ string, raw syscall.RawConn) error {
-			var err error
-			if controlErr := raw.Control(func(socket uintptr) { err = forbidFragments(socket, network == "udp6") }); controlErr != nil {
-				return controlErr
-			}
-			return err
+			return onSocket(raw, func(socket uintptr) error { return forbidFragments(socket, network == "udp6") })
 		}
 	}
 	return dialer.DialContext(ctx, "udp", request.Address)

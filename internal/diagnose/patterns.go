@@ -168,6 +168,8 @@ func (m *matrix) classify(p probe) string {
 	case check == result.CheckSharedBackend && p.Outcome == result.WrongBackend:
 		// The deleted Service still answers, and the one that was kept has not been tried.
 		return "service-misses-change"
+	case p.intermittent():
+		return p.intermittentPattern()
 	}
 	if i := slices.IndexFunc(catalogue().patterns, func(known pattern) bool { return slices.Contains(known.Checks, check) }); i >= 0 {
 		return catalogue().patterns[i].ID
@@ -186,8 +188,6 @@ func (m *matrix) classify(p probe) string {
 		return "wrong-backend"
 	case corePatterns[p.checkKey()] != "":
 		return corePatterns[p.checkKey()]
-	case stage == result.StagePod && p.Outcome == result.Lossy && (p.LossPercent == nil || *p.LossPercent < 100):
-		return "packet-loss"
 	case stage == result.StagePod && udp && siblingWorks(result.CheckTCP):
 		return "udp-dropped"
 	case stage == result.StagePod && check == result.CheckTCP && siblingWorks(result.CheckUDP):
@@ -265,7 +265,7 @@ func (m *matrix) describe(f *failure, passed func(probe) bool) {
 	own := catalogue().cause(f.pattern.ID)
 	f.draft = &draft{basis: fromPattern, stages: []result.Stage{f.stage}, Finding: result.Finding{
 		ID: f.pattern.ID, Severity: cmp.Or(f.pattern.Severity, result.SeverityError), Confidence: cmp.Or(f.pattern.Confidence, result.Confirmed),
-		Nodes: sortedSet(where.atFault), Cause: strings.TrimSpace(statement + " " + where.tally),
+		Nodes: sortedSet(where.atFault), Cause: strings.TrimSpace(statement + f.rate() + " " + where.tally),
 		Fix: cmp.Or(f.pattern.Fix, own.Fix), Link: cmp.Or(f.pattern.Link, own.Link), Candidates: m.candidates(f),
 	}}
 	if len(f.draft.Candidates) > 0 {
@@ -356,6 +356,10 @@ func (f *failure) accountsFor(later *failure) bool {
 	}
 	// A query goes to wherever the cluster's DNS runs, which its path does not say.
 	if len(f.draft.Nodes) == 0 || later.stage == result.StageDNS && f.stage == result.StagePod {
+		return true
+	}
+	// Nor does the path to a load balancer or an ingress say which node took its connections.
+	if later.broken[0].intermittent() && later.broken[0].throughAnyNode() {
 		return true
 	}
 	atFault := func(node string) bool {

@@ -75,6 +75,7 @@ func simulate(s *Snapshot, outcome result.Path, fault func(trial) bool, more ...
 				p.Outcome = result.PathBlocked
 			case fault(trial{step.check, p}):
 				p.Outcome, p.Detail, p.Late, p.HTTPStatus = outcome.Outcome, outcome.Detail, outcome.Late, outcome.HTTPStatus
+				p.Samples, p.FirstSuccessSeconds = outcome.Samples, outcome.FirstSuccessSeconds
 			}
 			if dead[step.check+p.From+p.To] = p.Outcome != result.OK; p.Outcome.Broken() {
 				spec.State = result.Failed

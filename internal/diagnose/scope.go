@@ -109,6 +109,9 @@ func (o observations) reduce() scope {
 		// A focus left other paths out, and none that crosses nodes is known to work.
 		found.shape = shapeAcrossNodes
 	}
+	if first.intermittent() && first.throughAnyNode() {
+		return found
+	}
 	for _, p := range o.broken {
 		for _, end := range []string{p.From, p.To, p.Via} {
 			if o.nodeName(end) != "" && best.blames(end) {
@@ -192,12 +195,19 @@ func (o observations) claims(allLocal, allRemote bool) []claim {
 	ofSystems := func(groups []group) []group {
 		return slices.DeleteFunc(slices.Clone(groups), func(g group) bool { return g.width < 2 })
 	}
+	if first.intermittent() && first.spec.Stage == result.StageDNS {
+		// A query goes to the DNS server, whichever node's name it asks for.
+		targets = nil
+	}
 	if first.Via != "" {
 		for _, g := range slices.Concat(o.groupsOf(first.Via), o.listOfFailing(probe.forwarder)) {
 			claims = append(claims, claim{"through " + g.name, func(p probe) bool { return g.has(p.Via) }, g.shape(), g.has})
 		}
 	}
-	claims = append(claims, o.claimsOn(ofSystems(sources), ofSystems(targets), allRemote)...)
+	// What fails only at times is seldom a setting of a whole system, so there the nodes come first.
+	if !first.intermittent() || first.throughAnyNode() {
+		claims = append(claims, o.claimsOn(ofSystems(sources), ofSystems(targets), allRemote)...)
+	}
 	if allRemote && first.spec.Stage == result.StagePod && o.failsWithoutWindows() {
 		claims = append(claims, claim{"between any two nodes", anyProbe, shapeAcrossNodes, noEnd})
 	} else if len(o.passed) == 0 && o.failsWithoutWindows() {

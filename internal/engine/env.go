@@ -59,10 +59,15 @@ type Env struct {
 	// Recognise names the cause of a pod's error, and tells whether waiting can cure it.
 	Recognise func(problem string) (finding result.Finding, permanent, known bool)
 
+	// SampleEachPath gives each path a whole sample, rather than a share of its nodes'.
+	SampleEachPath bool
+
 	// Disrupted is set once a restart or the user's command has been carried out on these fixtures.
 	Disrupted bool
 	// slots holds a semaphore for each kind of spec that has steps, and rooms a *room for each node.
 	slots, rooms sync.Map
+	// destinations holds the probe.Destination of each node or address that is sampled.
+	destinations sync.Map
 	// resolvers holds the agent.Response in which each node's pod described its resolver.
 	resolvers sync.Map
 	// withoutPods holds the nodes whose probe pods do not run, where those of others of the same system do.

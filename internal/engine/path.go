@@ -34,6 +34,7 @@ type Path struct {
 	Backend string
 	// Restarted marks pods that were stopped on purpose, so that the errors on their way back earn no warning.
 	Restarted bool
+	sample    *sample
 }
 
 // Pass concludes that the path works.
@@ -73,6 +74,7 @@ func (t *T) Each(ctx context.Context, routes []Route, try func(*Path)) {
 		}
 	}
 	_ = group.Wait()
+	t.takeSamples(ctx, paths)
 	t.record(ctx, paths)
 }
 

@@ -85,7 +85,7 @@ func (p *Path) NoteStep(moment string) {
 // InNamespace has the path await, and probe from, the pods of the given namespace.
 func (p *Path) InNamespace(set *fixtures.Set, do func(*Path)) {
 	view := *p
-	view.T = &T{Env: &Env{Set: set, Progress: p.T.Progress, Recognise: p.T.Recognise}, Spec: p.T.Spec, Alerted: p.T.Alerted, DeadlineStart: p.T.DeadlineStart, ChangesCluster: p.T.ChangesCluster}
+	view.T = &T{Env: &Env{Set: set, Progress: p.T.Progress, Recognise: p.T.Recognise}, Spec: p.T.Spec, Alerted: p.T.Alerted, DeadlineStart: p.T.DeadlineStart}
 	do(&view)
 	p.Probed = view.Probed
 	for _, refusal := range view.T.Outcome.Refusals {

@@ -55,6 +55,7 @@ func (t *T) ReachPool(ctx context.Context, limit time.Duration, request agent.Re
 		}
 	}
 	_ = group.Wait()
+	t.takeSamples(ctx, all)
 	t.record(ctx, all)
 }
 
@@ -79,4 +80,8 @@ func (t *T) convergePool(ctx context.Context, limit time.Duration, request agent
 		return response.Identity, Observe(response)
 	}
 	pool.Converge(ctx, t.window(limit))
+	// While one backend is known to be broken, a failure says nothing of the others.
+	if len(Paths(paths).Where((*Path).worked)) == len(pool.Members) {
+		paths[0].sample = &sample{request: request, judge: answeredByOneOf(pool.Members), anyNode: true, alsoFor: paths[1:]}
+	}
 }

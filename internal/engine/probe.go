@@ -33,6 +33,7 @@ func (p *Path) Reach(ctx context.Context, limit time.Duration, request agent.Req
 
 // Expect converges on the request getting a response that judge accepts.
 func (p *Path) Expect(ctx context.Context, limit time.Duration, request agent.Request, judge Judge) {
+	p.sample = &sample{request: request, judge: judge}
 	p.Converge(ctx, limit, func(ctx context.Context) probe.Observation { return judge(p.Send(ctx, request)) })
 }
 
@@ -88,10 +89,6 @@ func (t *T) send(ctx context.Context, prober *fixtures.Prober, request agent.Req
 	request.Timeout = cmp.Or(request.Timeout, t.Waits.Probe)
 	response := prober.Probe(ctx, request)
 	t.noteError(Ends(path), response.Detail)
-	// A handshake of a second means that a SYN was lost and sent again.
-	if response.Outcome == agent.OK && response.Connect >= time.Second && !t.ChangesCluster {
-		t.Warn(Ends(path) + ": a TCP handshake took over a second, which suggests lost packets")
-	}
 	return response
 }
 

@@ -82,6 +82,12 @@ func (env *Env) Domain() string {
 // before the pod's own resolver, because that of Windows would remember a failure.
 func (p *Path) Resolve(ctx context.Context, name, want string) {
 	judge, server := AnswersWith(name, want), p.T.NameServer(ctx, p.Source)
+	if server != "" {
+		query := agent.Request{Kind: agent.KindQuery, Host: name + ".", Address: server, IPv6: strings.Contains(want, ":")}
+		p.sample = &sample{request: query, judge: judge, anyNode: true}
+	} else if p.T.Spec.Samples {
+		p.T.Warn("lookups from " + p.Source.Name + " were not sampled, since its pod did not tell its DNS server")
+	}
 	p.Converge(ctx, p.T.Waits.Service, func(ctx context.Context) probe.Observation {
 		if server != "" {
 			direct := agent.Request{Kind: agent.KindResolve, Host: name + ".", Address: server}

@@ -55,6 +55,8 @@ type Spec struct {
 	Windows bool
 	// Serial keeps other specs from running beside this one.
 	Serial bool
+	// Samples has the paths of Each and ReachPool sampled once they have converged.
+	Samples bool
 	// Uses lists the shared fixtures that are deployed before Run.
 	Uses []fixtures.Kind
 	// Pods is how many pods a spec made by WithPods needs on its node at one time, if fewer than usual.

@@ -13,8 +13,6 @@ import (
 )
 
 const (
-	// MaxLossPercent is the most that a path may lose, and pass.
-	MaxLossPercent = 5
 	// With fewer, one or two lost requests could decide the verdict.
 	leastRequests = 80
 	// Two specs at this pace leave a Windows node most of its budget of connections.
@@ -86,14 +84,14 @@ func (p *Path) concludeLost(seen []probe.Observation) {
 			detail = observation.Detail
 		}
 	}
-	if p.Result.Attempts = len(seen); sent < leastRequests/2 || 100*(len(seen)-sent) > MaxLossPercent*len(seen) {
+	if p.Result.Attempts = len(seen); sent < leastRequests/2 || 100*(len(seen)-sent) > probe.MaxLossPercent*len(seen) {
 		p.Error(fmt.Errorf("only %d of %d requests could be sent: %s", sent, len(seen), detail))
 		return
 	}
 	p.Result.LossPercent = new(100 * float64(lost) / float64(sent))
 	p.T.Measure(result.Metric{Name: result.MetricLostRequests, Node: p.Result.From, Value: float64(lost), Unit: result.Count})
 	text := fmt.Sprintf("%d of %d requests were lost: %s", lost, sent, detail)
-	if *p.Result.LossPercent > MaxLossPercent {
+	if *p.Result.LossPercent > probe.MaxLossPercent {
 		p.Fail(result.Lossy, text)
 		return
 	}

@@ -91,7 +91,6 @@ func (t *T) runSteps(ctx context.Context, routes []Route, kind string, limit int
 	}
 	words := strings.Fields(fmt.Sprint(t.Spec.Check, " ", t.Spec.From, " ", t.Spec.To))
 	s := &Steps{T: t, Name: strings.Join(words, "-") + t.NameSuffix(), Planned: routes, Node: routes[0].Target}
-	t.ChangesCluster = true
 	run(ctx, s)
 	if ctx.Err() != nil && !t.AnyBroken() {
 		// The steps that passed are not the whole spec.

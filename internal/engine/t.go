@@ -22,8 +22,6 @@ type T struct {
 	// DeadlineStart is when the spec's fixtures were ready, which starts the deadline of its paths.
 	DeadlineStart time.Time
 	probed        atomic.Bool
-	// ChangesCluster marks a spec that probes while the nodes are still programming its changes.
-	ChangesCluster bool
 	// routeUnknown marks a spec from outside for which nothing has shown yet that there is a route.
 	routeUnknown bool
 	// answering holds, for each node, a check of whether its agent is there.
@@ -128,6 +126,9 @@ func (t *T) run(ctx context.Context) result.Spec {
 	outcome := t.Outcome
 	if outcome.State == "" {
 		judge(&outcome)
+	}
+	if outcome.Samples != nil && outcome.State != result.Passed {
+		outcome.Samples.RuledOutPercent = 0
 	}
 	if cut := outcome.HarnessError || len(outcome.Paths) == 0; cut && ctx.Err() != nil {
 		outcome.State, outcome.SkipKind, outcome.Lacks, outcome.HarnessError = result.Skipped, result.SkipInterrupted, "", false

@@ -67,27 +67,9 @@ func openStream(ctx context.Context, launch Launcher) *stream {
 		}
 		s.end(stderr.explain(err))
 	}()
-	go s.write(requests)
+	go func() { s.end(agent.WriteLines(s.ctx, requests, s.outgoing, agent.Request{Kind: agent.KindHeartbeat})) }()
 	go func() { s.end(s.read(responses)) }()
 	return s
-}
-
-func (s *stream) write(requests io.Writer) {
-	encoder := json.NewEncoder(requests)
-	heartbeat := time.NewTicker(agent.HeartbeatInterval)
-	defer heartbeat.Stop()
-	for {
-		request := agent.Request{Kind: agent.KindHeartbeat}
-		select {
-		case <-s.ctx.Done():
-			return
-		case <-heartbeat.C:
-		case request = <-s.outgoing:
-		}
-		if err := encoder.Encode(request); err != nil {
-			s.end(err)
-		}
-	}
 }
 
 func (s *stream) read(responses io.Reader) error {

@@ -2,9 +2,9 @@ package probe
 
 import (
 	"context"
-	"runtime"
 	"sync"
 	"sync/atomic"
+	"time"
 
 	"golang.org/x/time/rate"
 
@@ -16,25 +16,13 @@ const (
 	MaxStreams         = 128
 	maxProbesPerSecond = 5000
 	maxProbesInFlight  = 128
-
-	// Windows has 16,384 ephemeral ports and holds each for minutes. Running out can last until a restart.
-	windowsBurst     = 2000
-	windowsPerSecond = 50
 )
-
-// NewWindowsBudget returns the allowance of new connections that all vantage points on one Windows node share.
-func NewWindowsBudget() *rate.Limiter { return rate.NewLimiter(windowsPerSecond, windowsBurst) }
-
-// LocalBudget is the allowance of this machine, which may be a Windows one.
-func LocalBudget() *rate.Limiter {
-	if runtime.GOOS == "windows" {
-		return NewWindowsBudget()
-	}
-	return nil
-}
 
 // Streams bounds the streams and the probe rate of a run. Its streams end with its context.
 type Streams struct {
+	// Budgets may be replaced by those of an earlier round, before the first vantage point is added.
+	Budgets *Budgets
+
 	ctx     context.Context
 	slots   chan struct{}
 	waiting atomic.Int64
@@ -47,7 +35,7 @@ type Streams struct {
 // NewStreams keeps at most maxStreams open.
 func NewStreams(ctx context.Context, maxStreams int) *Streams {
 	return &Streams{
-		ctx: ctx, slots: make(chan struct{}, maxStreams), idle: map[*Vantage]struct{}{},
+		Budgets: new(Budgets), ctx: ctx, slots: make(chan struct{}, maxStreams), idle: map[*Vantage]struct{}{},
 		rate: rate.NewLimiter(maxProbesPerSecond, maxProbesPerSecond),
 	}
 }
@@ -59,7 +47,8 @@ type Vantage struct {
 	budget   *rate.Limiter
 	inFlight chan struct{}
 
-	opening sync.Mutex
+	// opening is a lock that a probe can stop waiting for.
+	opening chan struct{}
 	// The mutex of Streams guards these. A vantage point holds a slot exactly while stream is not nil.
 	users  int
 	stream *stream
@@ -70,7 +59,7 @@ func (f *Streams) Vantage(launch Launcher, budget *rate.Limiter) *Vantage {
 	if budget == nil {
 		budget = rate.NewLimiter(rate.Inf, 0)
 	}
-	return &Vantage{streams: f, launch: launch, budget: budget, inFlight: make(chan struct{}, maxProbesInFlight)}
+	return &Vantage{streams: f, launch: launch, budget: budget, inFlight: make(chan struct{}, maxProbesInFlight), opening: make(chan struct{}, 1)}
 }
 
 // Probe sends one probe. Trouble with the stream is CouldNotProbe, never an outcome of the network.
@@ -84,10 +73,10 @@ func (v *Vantage) Probe(ctx context.Context, request agent.Request) agent.Respon
 
 func (v *Vantage) probe(ctx context.Context, request agent.Request) (agent.Response, error) {
 	defer v.Hold()()
-	if request.Kind != agent.KindPing {
+	if connections := request.Connections(); connections > 0 {
 		for _, limiter := range []*rate.Limiter{v.budget, v.streams.rate} {
 			// Wait would fail at once near the run's deadline, and have the caller spin.
-			if err := Sleep(ctx, limiter.Reserve().Delay()); err != nil {
+			if err := Sleep(ctx, limiter.ReserveN(time.Now(), connections).Delay()); err != nil {
 				return agent.Response{}, err
 			}
 		}
@@ -126,8 +115,12 @@ func (v *Vantage) Hold() (release func()) {
 }
 
 func (v *Vantage) open(ctx context.Context) (*stream, error) {
-	v.opening.Lock()
-	defer v.opening.Unlock()
+	select {
+	case v.opening <- struct{}{}:
+		defer func() { <-v.opening }()
+	case <-ctx.Done():
+		return nil, context.Cause(ctx)
+	}
 	f := v.streams
 	f.mu.Lock()
 	current := v.stream

@@ -16,7 +16,7 @@ import (
 	"github.com/hybrid-e2e/hybrid-e2e/internal/agent"
 )
 
-const hello = "{\"hello\":1}\n"
+const hello = "{\"hello\":2}\n"
 
 var ping = agent.Request{Kind: agent.KindPing}
 
@@ -113,11 +113,16 @@ func TestTheFleetBoundsOpenStreams(t *testing.T) {
 
 func TestAWindowsNodeStaysWithinItsBudget(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		vantage := NewStreams(t.Context(), 1).Vantage(InProcess, NewWindowsBudget())
-		started := time.Now()
-		for range windowsBurst + 10*windowsPerSecond {
-			// A kind that the agent does not know is charged like any other, and opens no socket.
-			vantage.Probe(t.Context(), agent.Request{Kind: "none"})
+		budgets, started := new(Budgets), time.Now()
+		// Each round has streams and pods of its own.
+		for range 2 {
+			vantage := NewStreams(t.Context(), 1).Vantage(InProcess, budgets.OfWindowsNode("w"))
+			var probes sync.WaitGroup
+			for range windowsBurst/2 + 5*windowsPerSecond {
+				// A kind that the agent does not know is charged like any other, and opens no socket.
+				probes.Go(func() { vantage.Probe(t.Context(), agent.Request{Kind: "none"}) })
+			}
+			probes.Wait()
 		}
 		NewWithT(t).Expect(time.Since(started).Round(time.Second)).To(BeEquivalentTo(10 * time.Second))
 	})

@@ -12,7 +12,7 @@ import (
 // Table says what each is for.
 type Waits struct {
 	API, Reconnect, NodeReady, Kubelet, Sandbox, Pull, Start, Retry, Delivery time.Duration
-	Probe, Transfer, Pause, PodPath, Service, Late, Outside                   time.Duration
+	Probe, Sample, Transfer, Measure, Pause, PodPath, Service, Late, Outside  time.Duration
 	Detect, Address, Exposure, Recovery, Diagnosis, Cleanup                   time.Duration
 }
 
@@ -38,6 +38,8 @@ var Table = []Row{
 	{"retry", 3 * minute, 20 * second, "a pod's error to clear, unless it is known to be permanent", func(w *Waits) *time.Duration { return &w.Retry }},
 	{"delivery", minute, 15 * second, "any progress in streaming the agent to a pod", func(w *Waits) *time.Duration { return &w.Delivery }},
 	{"probe", 5 * second, second, "one probe; Windows takes 2 s to report a refusal", func(w *Waits) *time.Duration { return &w.Probe }},
+	{"sample", 5 * second, 5 * second, "one sample, which counts as lost after it", func(w *Waits) *time.Duration { return &w.Sample }},
+	{"measure", 30 * second, 5 * second, "one measurement of latency or throughput", func(w *Waits) *time.Duration { return &w.Measure }},
 	{"transfer", 15 * second, 2 * second, "one large transfer", func(w *Waits) *time.Duration { return &w.Transfer }},
 	{"pause", second, 200 * time.Millisecond, "the gap after a failed probe", func(w *Waits) *time.Duration { return &w.Pause }},
 	{"pod-path", minute, 8 * second, "a path between pods to converge", func(w *Waits) *time.Duration { return &w.PodPath }},

@@ -101,6 +101,37 @@ func TestSlowdownsBeyondNoise(t *testing.T) {
 	}
 }
 
+func TestAThreefoldSlowdownIsARegression(t *testing.T) {
+	measuring := func(name string, unit result.Unit, healthy, other float64) result.Spec {
+		return result.Spec{Stage: result.StagePath, Metrics: []result.Metric{{Name: name, Node: "a", Value: healthy, Unit: unit}, {Name: name, Node: "b", Value: other, Unit: unit}}}
+	}
+	for _, test := range []struct {
+		name    string
+		unit    result.Unit
+		was, is float64
+		want    string
+	}{
+		{result.MetricThroughput, result.MegabitsPerSecond, 900, 300, "throughput fell from 900 Mbit/s to 300 Mbit/s on b"},
+		{result.MetricThroughput, result.MegabitsPerSecond, 900, 310, ""},
+		{result.MetricThroughput, result.MegabitsPerSecond, 30, 900, ""},
+		{result.MetricRequestMedian, result.Seconds, 0.002, 0.007, "request-p50 rose from 2.00ms to 7.00ms on b"},
+		{result.MetricRequestMedian, result.Seconds, 0.010, 0.025, ""},
+		{result.MetricConnectMedian, result.Seconds, 0.0001, 0.0009, ""},
+		{result.MetricRequestP90, result.Seconds, 0.002, 0.007, ""},
+		{result.MetricRequestP90, result.Seconds, 0.002, 0.050, "request-p90 rose from 2.00ms to 50ms on b"},
+	} {
+		NewWithT(t).Expect(slowdown(measuring(test.name, test.unit, test.was, test.was), measuring(test.name, test.unit, test.was, test.is))).To(Equal(test.want))
+	}
+}
+
+func TestADoubledShareOfFailedSamplesIsARegression(t *testing.T) {
+	failing := func(samples int) result.Spec {
+		return result.Spec{State: result.Failed, Samples: &result.Samples{Taken: 600, Failed: samples}}
+	}
+	NewWithT(t).Expect(changeOf(failing(60), failing(75)).Kind).To(Equal(StillFailing))
+	NewWithT(t).Expect(changeOf(failing(60), failing(180)).Kind).To(Equal(FailingMore))
+}
+
 func TestANodesOnlyPathIsNotTakenForTheNode(t *testing.T) {
 	g := NewWithT(t)
 	taking := func(first, second float64) result.Spec {

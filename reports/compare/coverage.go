@@ -30,6 +30,10 @@ func higherShare(before, after result.Spec) string {
 	if before.Rounds != nil && after.Rounds != nil && after.Rounds.FailurePercent > before.Rounds.FailurePercent {
 		return fmt.Sprintf("failed in %d of %d rounds, and before in %d of %d", after.Rounds.Failed, after.Rounds.Tried, before.Rounds.Failed, before.Rounds.Tried)
 	}
+	// Two samples of one fault seldom differ by a factor of two.
+	if before.Samples != nil && after.Samples != nil && before.Samples.Failed > 0 && after.Samples.FailurePercent() >= 2*before.Samples.FailurePercent() {
+		return fmt.Sprintf("%.1f%% of the samples failed, and before %.1f%%", after.Samples.FailurePercent(), before.Samples.FailurePercent())
+	}
 	oldProbed, oldBroken := countPaths(before)
 	if probed, broken := countPaths(after); broken*oldProbed > oldBroken*probed {
 		return fmt.Sprintf("%d of %d paths are broken, and before %d of %d", broken, probed, oldBroken, oldProbed)

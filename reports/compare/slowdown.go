@@ -6,14 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/hybrid-e2e/hybrid-e2e/reports/internal/layout"
 	"github.com/hybrid-e2e/hybrid-e2e/reports/result"
-)
-
-// A time is beyond noise when it has grown by both of these.
-const (
-	slowerFactor  = 2
-	slowerSeconds = 5
 )
 
 const (
@@ -24,10 +17,10 @@ const (
 // untimed stages wait on registries and caches, which say nothing of the network.
 var untimed = []result.Stage{result.StageSetup, result.StageNodes, result.StageImage, result.StageIIS}
 
-// timings holds seconds by measure, then by node.
+// timings holds times and throughputs by measure, then by node.
 type timings map[string]map[string][]float64
 
-// slowdown describes each of a spec's times that grew beyond noise, or returns "".
+// slowdown describes each of a spec's times and throughputs that got worse beyond noise, or returns "".
 func slowdown(before, after result.Spec) string {
 	if slices.Contains(untimed, after.Stage) {
 		return ""
@@ -35,16 +28,20 @@ func slowdown(before, after result.Spec) string {
 	old, current := timingsOf(before), timingsOf(after)
 	var slower []string
 	for _, measure := range slices.Sorted(maps.Keys(current)) {
-		was, _ := slowest(old[measure])
+		was, _ := slowest(measure, old[measure])
 		if measure == firstSuccess {
 			// A node with one path has no median. That path counts among all of the spec's.
 			maps.DeleteFunc(current[measure], func(node string, times []float64) bool { return node != allNodes && len(times) == 1 })
 		}
-		is, node := slowest(current[measure])
-		if old[measure] == nil || is < slowerFactor*was || is < was+slowerSeconds {
+		is, node := slowest(measure, current[measure])
+		if old[measure] == nil || !result.FarSlower(measure, is, was) {
 			continue
 		}
-		text := fmt.Sprintf("%s rose from %s to %s", measure, layout.Duration(was), layout.Duration(is))
+		verb, unit := "rose", result.Seconds
+		if measure == result.MetricThroughput {
+			verb, unit = "fell", result.MegabitsPerSecond
+		}
+		text := fmt.Sprintf("%s %s from %s to %s", measure, verb, result.Metric{Value: was, Unit: unit}.Amount(), result.Metric{Value: is, Unit: unit}.Amount())
 		if node != allNodes {
 			text += " on " + node
 		}
@@ -69,21 +66,27 @@ func timingsOf(spec result.Spec) timings {
 		}
 	}
 	for _, metric := range spec.Metrics {
-		if metric.Unit == result.Seconds {
+		if metric.Unit == result.Seconds || metric.Name == result.MetricThroughput {
 			add(metric.Name, metric.Node, metric.Value)
 		}
 	}
 	return all
 }
 
-// slowest returns the greatest of the nodes' medians: one slow probe does not count, and one slow node does.
+// slowest returns the worst of the nodes' medians: one slow probe does not count, and one slow node does.
 // Nodes are not matched by name, since two clusters seldom share names.
-func slowest(byNode map[string][]float64) (seconds float64, node string) {
-	for _, name := range slices.Sorted(maps.Keys(byNode)) {
+func slowest(measure string, byNode map[string][]float64) (worst float64, node string) {
+	for i, name := range slices.Sorted(maps.Keys(byNode)) {
 		sorted := slices.Sorted(slices.Values(byNode[name]))
-		if median := sorted[(len(sorted)-1)/2]; median > seconds {
-			seconds, node = median, name
+		median := sorted[(len(sorted)-1)/2]
+		isWorse := median > worst
+		if measure == result.MetricThroughput {
+			isWorse = median < worst
+		}
+		// A node's name says more than a tie with the figure for all nodes.
+		if i == 0 || isWorse || median == worst && node == allNodes && measure != firstSuccess {
+			worst, node = median, name
 		}
 	}
-	return seconds, node
+	return worst, node
 }

@@ -1,6 +1,9 @@
 package result
 
-import "time"
+import (
+	"fmt"
+	"time"
+)
 
 // State is how a spec ended.
 type State string
@@ -95,6 +98,8 @@ type Spec struct {
 	Seconds      float64   `json:"seconds"`
 	Paths        []Path    `json:"paths"`
 	Metrics      []Metric  `json:"metrics,omitempty"`
+	// Samples is the sum over the paths, for a spec that samples them.
+	Samples *Samples `json:"samples,omitempty"`
 	// Refusals are the objects that the spec needed and that the cluster would not admit.
 	Refusals []Refusal `json:"refusals,omitempty"`
 	// AfterDisruption marks a result of the second pass, which follows the restarts and --during's command.
@@ -119,7 +124,7 @@ type Refusal struct {
 
 func (r *Refusal) Error() string { return "the cluster refuses " + r.What + ": " + r.Rule }
 
-// Metric is a named measurement. A comparison takes a rise in one that is in seconds for a slowdown.
+// Metric is a named measurement. FarSlower says when a change of a time or a throughput counts as a slowdown.
 type Metric struct {
 	// Name is stable, and holds no node name.
 	Name string `json:"name"`
@@ -127,6 +132,22 @@ type Metric struct {
 	Node  string  `json:"node,omitempty"`
 	Value float64 `json:"value"`
 	Unit  Unit    `json:"unit"`
+}
+
+// Amount spells the value with its unit.
+func (m Metric) Amount() string {
+	switch {
+	case m.Unit == Seconds && m.Value < 0.01:
+		return fmt.Sprintf("%.2fms", m.Value*1000)
+	case m.Unit == Seconds && m.Value < 0.9995:
+		return fmt.Sprintf("%.0fms", m.Value*1000)
+	case m.Unit == Seconds:
+		return fmt.Sprintf("%.1fs", m.Value)
+	case m.Unit == Count:
+		return fmt.Sprintf("%.6g", m.Value)
+	default:
+		return fmt.Sprintf("%.6g %s", m.Value, m.Unit)
+	}
 }
 
 // Names of metrics.
@@ -177,6 +198,8 @@ type Path struct {
 	// Late marks a path that passed only after failing for longer than is usual.
 	Late        bool     `json:"late,omitempty"`
 	LossPercent *float64 `json:"lossPercent,omitempty"`
+	// Samples of a load balancer or an ingress are those of its address, and stand on the path to each backend.
+	Samples *Samples `json:"samples,omitempty"`
 	// Outage is set if the path was watched through a disruption.
 	Outage *Outage `json:"outage,omitempty"`
 	// Repeat is a command that sends the same probe while the fixtures exist.

@@ -3,8 +3,6 @@ package churn
 import (
 	"context"
 	"fmt"
-	"math"
-	"slices"
 	"sync"
 	"time"
 
@@ -64,11 +62,6 @@ func timeSandboxes(ctx context.Context, p *Path, started time.Time, pods []strin
 	}
 	timers.Wait()
 	for name, percent := range map[string]int{result.MetricBurstMedian: 50, result.MetricBurstP90: 90, result.MetricBurstMax: 100} {
-		p.T.Measure(result.Metric{Name: name, Node: p.Target.Name, Value: percentile(times, percent).Round(time.Millisecond).Seconds(), Unit: result.Seconds})
+		p.T.Measure(result.Metric{Name: name, Node: p.Target.Name, Value: Percentile(times, percent).Round(time.Millisecond).Seconds(), Unit: result.Seconds})
 	}
-}
-
-// percentile is by nearest rank.
-func percentile(times []time.Duration, percent int) time.Duration {
-	return slices.Sorted(slices.Values(times))[int(math.Ceil(float64(percent*len(times))/100))-1]
 }

@@ -44,7 +44,6 @@ func runDisruption(ctx context.Context, t *T, title string, targetNode *fixtures
 		T: t, title: title, targetNode: targetNode, nodes: watchedNodes(t, targetNode),
 		monitor: fixtures.Role("monitor-" + suffix), newPod: fixtures.Role("new-" + suffix),
 	}
-	t.ChangesCluster = true
 	// A broken path counts only if its pods are still there when it is recorded.
 	defer o.Discard(ctx, o.monitor, o.newPod)
 	t.Follow(ctx, o.routes(), func(s *Steps) {

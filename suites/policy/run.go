@@ -36,7 +36,6 @@ func (t *policyRun) run(ctx context.Context) {
 			return
 		}
 	}
-	t.ChangesCluster = true
 	t.Follow(ctx, t.routes(), func(s *Steps) {
 		s.Step(ctx, "", func(p *Path) { t.startEnds(ctx, p) })
 		t.expect(ctx, s, "before any policy", true)

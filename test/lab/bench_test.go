@@ -5,9 +5,15 @@ package lab_test
 import (
 	"context"
 	"errors"
+	"fmt"
 	"io"
 	"net"
 	"net/http"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"sync/atomic"
@@ -104,6 +110,44 @@ func benchmarkRun(b *testing.B, lab labtest.Lab, flags ...string) float64 {
 	b.ReportMetric(untilVerdict/float64(b.N), "s/verdict")
 	b.ReportMetric(float64(requests.Load()), "requests")
 	return untilVerdict / float64(b.N)
+}
+
+// BenchmarkLabSampling times the core profile until its verdict, in alternating pairs with a build that takes no samples.
+func BenchmarkLabSampling(b *testing.B) {
+	const pairs = 5
+	lab, g, sampled, unsampled := labtest.Shared(b), NewWithT(b), labtest.Binary(), buildUnsampled(b)
+	timeRun := func(binary string) float64 {
+		b.Setenv("HYBRID_E2E_BIN", binary)
+		run := lab.Run(b)
+		expectCleanPass(b, run)
+		took := slices.ContainsFunc(run.Report.Specs, func(spec result.Spec) bool { return spec.Samples != nil && spec.Samples.Taken > 0 })
+		g.Expect(took).To(Equal(binary == sampled))
+		return run.Report.Run.Seconds
+	}
+	// The first run unpacks the images.
+	timeRun(sampled)
+	for b.Loop() {
+		var ratios []float64
+		for range pairs {
+			ratios = append(ratios, timeRun(sampled)/timeRun(unsampled))
+		}
+		b.Logf("the ratios are %.2f", ratios)
+		b.ReportMetric(slices.Sorted(slices.Values(ratios))[pairs/2], "times-unsampled")
+	}
+}
+
+// buildUnsampled changes one constant as it compiles, so that the product needs no switch that would hide faults.
+func buildUnsampled(b *testing.B) string {
+	g, dir := NewWithT(b), b.TempDir()
+	original, _ := filepath.Abs("../../internal/probe/sample.go")
+	changed, overlay, binary := filepath.Join(dir, "sample.go"), filepath.Join(dir, "overlay.json"), filepath.Join(dir, "hybrid-e2e")
+	source, err := os.ReadFile(original)
+	g.Expect(err).NotTo(HaveOccurred())
+	g.Expect(os.WriteFile(changed, regexp.MustCompile(`firstSample = \d+`).ReplaceAll(source, []byte("firstSample = 0")), 0o600)).To(Succeed())
+	g.Expect(os.WriteFile(overlay, fmt.Appendf(nil, `{"Replace": {%q: %q}}`, original, changed), 0o600)).To(Succeed())
+	built := labtest.Capture(b, exec.Command("go", "build", "-overlay", overlay, "-o", binary, "../../cmd/hybrid-e2e"))
+	g.Expect(built.Status).To(BeZero(), built.String)
+	return binary
 }
 
 func BenchmarkLabExtended(b *testing.B) { benchmarkRun(b, labtest.Shared(b), "--profile", "extended") }

@@ -29,12 +29,7 @@ func TestQualifyRunsBothVersionsOfFlannel(t *testing.T) {
 	lab, dir := labtest.Private(t), t.TempDir()
 	command := []string{"qualify", "--provider", "lab", "--cni", "flannel", "--versions", "v0.28.4,v0.28.11", "--report-dir", dir}
 	output := lab.Try(t, command...)
-	// Times vary on a busy machine, so a slower spec is the one regression that may be reported.
-	status, comparison := 0, "No regression"
-	if onlySlower := regexp.MustCompile(`Regression: \d+ slower, \d+ unchanged\.`).FindString(output.Stdout); onlySlower != "" {
-		status, comparison = 1, onlySlower
-	}
-	wantAll(t, output, status, comparison, "The verdict was pass, and is pass", "CNI: flannel v0.28.4 -> flannel v0.28.11",
+	wantAll(t, output, 0, "No regression", "The verdict was pass, and is pass", "CNI: flannel v0.28.4 -> flannel v0.28.11",
 		"flannel-v0.28.4 is not qualified: its Windows nodes are stand-ins.", "flannel-v0.28.11 is not qualified: its Windows nodes are stand-ins.")
 	t.Log(output.Stdout)
 	for _, version := range []string{"v0.28.4", "v0.28.11"} {

@@ -39,7 +39,7 @@ func TestTheRealImagesRunOurPods(t *testing.T) {
 	installed, err := installer.Deliver(t.Context(), client, probe.Homes)
 	g.Expect(err).To(Succeed())
 	t.Logf("the agent is at %s", installed.Path)
-	vantage := probe.NewStreams(t.Context(), 1).Vantage(probe.Launch(client, installed.Path), probe.NewWindowsBudget())
+	vantage := probe.NewStreams(t.Context(), 1).Vantage(probe.Launch(client, installed.Path), new(probe.Budgets).Local())
 
 	t.Run("the backend becomes the agent and serves", func(t *testing.T) {
 		g := NewWithT(t)

@@ -71,10 +71,23 @@
   explainedBy: [bad-windows-update-2024-07, containerd-nat-conf-shadows-cni]
 
 - id: packet-loss
-  when: Some, but not all, of a node pair's unretried UDP probes are lost.
-  statement: Packets between pods are lost %s.
+  when: Over 5% of the datagrams between two nodes are lost, but not all, or a large transfer works only at times.
+  statement: Packet loss is intermittent %s.
   candidates: [lossy-link, node-overloaded, azure-udp-port-65330]
   alsoBreaks: [pod-to-pod, clusterip, dns, nodeport, loadbalancer, ingress]
+
+- id: intermittent-connection-failures
+  when: A path works, and then over 5% of its new connections fail, or need a second SYN.
+  statement: New connections have an intermittent fault %s.
+  candidates: [new-connections-filtered, lossy-link, node-overloaded, source-port-collision, ephemeral-port-exhaustion, stale-hns-lb-rules]
+  alsoBreaks: [pod-to-pod, clusterip, dns, nodeport, loadbalancer, ingress]
+
+- id: intermittent-dns-failures
+  when: A name resolves, and then over 5% of the single queries for it fail.
+  statement: DNS lookups have an intermittent fault %s.
+  explainedBy: [cluster-dns-down]
+  candidates: [dns-replica-failing, new-connections-filtered, node-overloaded, stale-hns-lb-rules]
+  alsoBreaks: [dns]
 
 - id: node-traffic-fails
   when: Pod traffic fails from or to particular nodes.
@@ -140,6 +153,12 @@
   checks: [path-mtu]
   statement: Large packets are lost %s, while small ones pass.
   candidates: [mtu-too-large, segmentation-offload-broken]
+
+- id: long-connections-fail
+  when: A connection works for one request, and fails as its latency or throughput is measured.
+  checks: [latency, throughput]
+  statement: Connections that carry many requests or several megabytes fail %s, while short ones work.
+  candidates: [long-connections-filtered, segmentation-offload-broken, node-overloaded]
 
 - id: wrong-backend
   when: Another pod answers than the one that was asked for.

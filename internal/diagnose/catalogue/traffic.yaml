@@ -73,6 +73,23 @@
   cause: A node is short of processor time or of connection tracking entries, or something limits its rate of packets.
   tellApart: The loss follows the node's load, or its kernel log says that the conntrack table is full.
   fix: Lighten the node's load or raise the limit, and run again.
+- id: new-connections-filtered
+  cause: A firewall, a security agent or a rate limit on the node rejects or drops some new connections.
+  tellApart: A capture on the node (pktmon, tcpdump) shows the first packet arrive, and then a reset or nothing, and a rule there counts it.
+  fix: Exempt the pod and Service ranges from that rule or agent.
+- id: long-connections-filtered
+  cause: A firewall, a security agent or a rate limit ends or slows a connection after some packets or bytes.
+  tellApart: The connection ends at the same point each time, and a capture on both nodes shows a reset that neither pod sent, or a pause.
+  fix: Exempt the pod ranges from that rule or agent.
+- id: source-port-collision
+  cause: A node that translates source addresses gives two connections the same port, and drops the first packet of one.
+  tellApart: Only traffic that is masqueraded fails, and on Linux "conntrack -S" counts insert_failed.
+  fix: Have the CNI and kube-proxy masquerade with --random-fully.
+  link: https://github.com/kubernetes/kubernetes/issues/76699
+- id: dns-replica-failing
+  cause: One of the DNS server's pods is overloaded, or out of this node's reach.
+  tellApart: Ask each DNS pod by its own address. One of them does not answer, and the failure rate is about its share.
+  fix: Read that pod's log, and check the path to its node.
 - id: azure-udp-port-65330
   only: [windows, azure]
   cause: Azure reserves UDP port 65330 and drops replies to it, and that port lies in Windows' ephemeral range.

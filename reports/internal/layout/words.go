@@ -73,12 +73,31 @@ func Metric(metric result.Metric) string {
 	if metric.Node != "" {
 		name += " on " + metric.Node
 	}
-	switch metric.Unit {
-	case result.Seconds:
-		return name + ": " + Duration(metric.Value)
-	case result.Count:
-		return fmt.Sprintf("%s: %.6g", name, metric.Value)
-	default:
-		return fmt.Sprintf("%s: %.6g %s", name, metric.Value, metric.Unit)
+	return name + ": " + metric.Amount()
+}
+
+// Samples says what was sampled and, of a pass, what that proves.
+func Samples(samples *result.Samples) string {
+	if samples == nil {
+		return ""
 	}
+	text := fmt.Sprintf("%d of %s failed", samples.Failed, Plural(samples.Taken, "sample"))
+	if samples.RuledOutPercent > 0 {
+		text += fmt.Sprintf(", which rules out a failure rate of %.1f%% for each node and direction, with 95%% confidence", samples.RuledOutPercent)
+	}
+	return text
+}
+
+// Proof sums up the samples of the specs that passed.
+func Proof(specs []result.Spec) string {
+	var sum result.Samples
+	for _, spec := range InState(specs, result.Passed) {
+		if spec.Samples != nil {
+			sum.Add(*spec.Samples)
+		}
+	}
+	if sum.Taken == 0 {
+		return ""
+	}
+	return "In the specs that passed, " + Samples(&sum) + "."
 }

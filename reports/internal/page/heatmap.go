@@ -214,6 +214,9 @@ func detailOf(probe *layout.Probe) probeDetail {
 			facts = append(facts, "its held connection was cut")
 		}
 	}
+	if probe.Samples != nil {
+		facts = append(facts, layout.Samples(probe.Samples))
+	}
 	if probe.LossPercent != nil {
 		facts = append(facts, fmt.Sprintf("%.3g%% lost", *probe.LossPercent))
 	}

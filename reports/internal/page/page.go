@@ -37,6 +37,8 @@ var pageTemplate = template.Must(template.New("page").Funcs(template.FuncMap{
 	"metric":   layout.Metric,
 	"plural":   layout.Plural,
 	"rounds":   layout.Rounds,
+	"samples":  layout.Samples,
+	"proof":    layout.Proof,
 	"glyph":    stateGlyph,
 	"split":    strings.Split,
 	"firstLine": func(text string) string {
@@ -54,6 +56,7 @@ type content struct {
 	Facts    []layout.Fact
 	Stages   []layout.Stage
 	Maps     *heatMaps
+	Speeds   []speedTable
 	Timeline timeline
 	Policy   string
 	Style    template.CSS
@@ -68,6 +71,7 @@ func Write(w io.Writer, report *result.Report) error {
 		Facts:    layout.Facts(report),
 		Stages:   layout.Stages(report.Specs),
 		Maps:     newHeatMaps(report),
+		Speeds:   newSpeedTables(report),
 		Timeline: newTimeline(report),
 		// Were text from the cluster ever to become markup, it could still neither run nor load anything.
 		Policy: fmt.Sprintf("default-src 'none'; base-uri 'none'; form-action 'none'; style-src %s; script-src %s", digest(style), digest(script)),

@@ -129,6 +129,18 @@ packet-loss-linux:
   mayFail: ["pod-to-pod tcp (linux>.*|windows>linux)"]
   sibling: pod-to-pod loss windows>windows
   nodes: [linux-2]
+intermittent-resets:
+  fails: ["pod-to-pod tcp .*>windows"]
+  sibling: pod-to-pod tcp windows>linux
+  nodes: [windows-1]
+intermittent-drops:
+  fails: ["pod-to-pod tcp windows>.*"]
+  sibling: pod-to-pod tcp linux>windows
+  nodes: [windows-1]
+intermittent-lookups:
+  fails: ["dns full-name windows>.*"]
+  sibling: dns full-name linux>windows
+  nodes: [windows-1]
 mtu-black-hole:
   fails: ["pod-to-pod large (linux>windows|windows>.*)"]
   sibling: pod-to-pod large linux>linux

@@ -84,7 +84,6 @@ func ofOtherPaths() []Fault {
 	const (
 		// The first letter of a query's name follows the UDP and DNS headers, and a length.
 		underscoreQuery = "udp dport 53 @th,168,8 0x5f "
-		opening         = "tcp flags & (syn | ack) == syn "
 	)
 	return []Fault{{
 		Name:     "host-firewall-strict",
@@ -105,8 +104,21 @@ func ofOtherPaths() []Fault {
 			fromPods + "tcp dport 53 drop",
 			fromPods + "ip daddr " + layout.ServiceCIDR + " tcp dport 30000-32767 drop",
 		}, "\n"))},
+	}, {
+		Name:     "long-connections-reset",
+		Summary:  "windows-1 resets a connection between pods after 1 MB, or after 20 small packets",
+		Findings: []string{"long-connections-fail"},
+		needs:    windows1, steps: []step{firewall(windows1, forwarded, resetLongConnections)},
+	}, {
+		Name:     "long-connections-reset-linux",
+		Summary:  "linux-2 resets a connection between pods after 1 MB, or after 20 small packets",
+		Findings: []string{"long-connections-fail"},
+		needs:    linux2, steps: []step{firewall(linux2, forwarded, resetLongConnections)},
 	}}
 }
+
+const resetLongConnections = `tcp dport 8080 ct bytes > 1000000 reject with tcp reset
+tcp dport 8080 ct original packets > 20 ct avgpkt < 300 reject with tcp reset`
 
 func sixAddresses() step {
 	return cniConfig(everyNode,

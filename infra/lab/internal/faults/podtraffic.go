@@ -12,6 +12,7 @@ func ofPodTraffic() []Fault {
 	const (
 		healthyBackend = `"VNI": 4096, "Port": 4789`
 		tooLarge       = vxlan + "meta length > 1400 drop"
+		oneInTen       = "numgen random mod 10 == 0 "
 	)
 	return []Fault{{
 		Name:     "flannel-vxlan-port-mismatch",
@@ -64,6 +65,21 @@ func ofPodTraffic() []Fault {
 		Summary:  "linux-2 loses 20% of the packets from pods of other nodes",
 		Findings: []string{"packet-loss"},
 		needs:    linux2, steps: []step{firewall(linux2, forwarded, file("every-fifth.nft"))},
+	}, {
+		Name:     "intermittent-resets",
+		Summary:  "windows-1 resets 10% of the new TCP connections from pods of other nodes, at random",
+		Findings: []string{"intermittent-connection-failures"},
+		needs:    windows1, steps: []step{firewall(windows1, forwarded, offOverlay+opening+oneInTen+"reject with tcp reset")},
+	}, {
+		Name:     "intermittent-drops",
+		Summary:  "windows-1 drops 10% of its pods' SYNs to other nodes, at random, so that a repeated SYN hides it",
+		Findings: []string{"intermittent-connection-failures"},
+		needs:    windows1, steps: []step{firewall(windows1, forwarded, `oifname "flannel.*" `+fromPods+opening+oneInTen+"drop")},
+	}, {
+		Name:     "intermittent-lookups",
+		Summary:  "windows-1 drops 10% of its pods' DNS queries, at random",
+		Findings: []string{"intermittent-dns-failures"},
+		needs:    windows1, steps: []step{firewall(windows1, arriving, fromPods+"udp dport 53 "+oneInTen+"drop")},
 	}, {
 		Name:     "mtu-black-hole",
 		Summary:  "windows-1 silently drops VXLAN packets over 1,400 bytes",

@@ -47,6 +47,7 @@ const (
 	fromNode   = "output priority filter - 1"
 	vxlan      = "udp dport 4789 "
 	offOverlay = `iifname "flannel.*" `
+	opening    = "tcp flags & (syn | ack) == syn "
 	fromPods   = `iifname "cni0" `
 )
 

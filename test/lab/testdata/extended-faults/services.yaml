@@ -32,3 +32,11 @@ host-firewall-strict:
 transit-firewall-strict:
   fails: ["path (egress|path-mtu) .*", "dns (srv|tcp-fallback) .*", "service nodeport-equals-port .*"]
   sibling: path pod-to-node windows>windows
+long-connections-reset:
+  fails: ["path (latency|throughput) .*windows.*"]
+  sibling: path throughput linux>linux
+  nodes: [windows-1]
+long-connections-reset-linux:
+  fails: ["path (latency|throughput) (linux>linux|within linux)"]
+  sibling: path throughput windows>windows
+  nodes: [linux-2]
