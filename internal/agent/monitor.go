@@ -17,6 +17,8 @@ type Monitor struct {
 	Targets  []MonitorTarget `json:"targets"`
 	Interval time.Duration   `json:"interval"`
 	Timeout  time.Duration   `json:"timeout"`
+	// SingleSYN is as in a Request. Without it, a repeated SYN hides a short outage.
+	SingleSYN bool `json:"singleSYN"`
 }
 
 // MonitorTarget is one watched path.
@@ -85,8 +87,7 @@ func (m Monitor) watchNew(ctx context.Context, target MonitorTarget, log func(Ch
 	}
 	every(ctx, m.Interval, func() {
 		started := time.Now()
-		// A repeated SYN would hide a short outage.
-		response := Probe(ctx, Request{Kind: KindHTTP, Address: target.Address, Timeout: m.Timeout, SingleSYN: true})
+		response := Probe(ctx, Request{Kind: KindHTTP, Address: target.Address, Timeout: m.Timeout, SingleSYN: m.SingleSYN})
 		switch {
 		case response.Outcome != OK:
 			// Local errors count too: while a pod's endpoint is rebuilt, its network is simply down.

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/hybrid-e2e/hybrid-e2e/internal/agent"
+	"github.com/hybrid-e2e/hybrid-e2e/internal/probe"
 	"github.com/hybrid-e2e/hybrid-e2e/reports/result"
 )
 
@@ -38,6 +39,10 @@ func (r *Runner) judgeFromOutside(ctx context.Context, task *task) result.Spec {
 	outcome := r.attempted(ctx, task)
 	addresses := probedAddresses(outcome)
 	if outcome.State != result.Failed || outcome.HarnessError || len(addresses) == 0 {
+		return outcome
+	}
+	// A failure after convergence gets no second try.
+	if outcome.Samples != nil && outcome.Samples.FailurePercent() > probe.MaxLossPercent {
 		return outcome
 	}
 	public := slices.DeleteFunc(slices.Clone(addresses), isPrivate)

@@ -33,8 +33,9 @@ func (t *T) PoolRoutes() [][]Route {
 
 // ReachPool expects, from each of the spec's sources, that the request reaches the pod of that role on every pooled node.
 func (t *T) ReachPool(ctx context.Context, limit time.Duration, request agent.Request, role fixtures.Role) {
-	if t.routeUnknown && isPrivate(request.Address) {
-		limit = min(limit, t.Waits.Outside)
+	shortWait := t.routeUnknown && isPrivate(request.Address) && t.Waits.Outside < limit
+	if shortWait {
+		limit = t.Waits.Outside
 	}
 	var identities []string
 	for _, member := range t.Pool(t.Spec.To) {
@@ -55,7 +56,8 @@ func (t *T) ReachPool(ctx context.Context, limit time.Duration, request agent.Re
 		}
 	}
 	_ = group.Wait()
-	t.takeSamples(ctx, all)
+	// An address that has not converged within the short wait gets the long one, and may only be starting.
+	t.takeSamples(ctx, Paths(all).Where(func(p *Path) bool { return p.OK() || !shortWait }))
 	t.record(ctx, all)
 }
 

@@ -85,11 +85,12 @@ func TestSlowdownsBeyondNoise(t *testing.T) {
 		change func(specs []result.Spec)
 		want   string
 	}{
-		"one slow node":  {func(s []result.Spec) { delay(&s[3], 30, fromOneNode) }, "time to first success rose from 200ms to 30.0s on linux-2"},
-		"tenfold, short": {func(s []result.Spec) { delay(&s[3], 2, fromOneNode) }, ""},
-		"one slow probe": {func(s []result.Spec) { s[3].Paths[0].FirstSuccessSeconds = new(30.0) }, ""},
-		"slow sandbox":   {func(s []result.Spec) { s[1].Metrics[0].Value = 12 }, "sandbox-start rose from 2.0s to 12.0s on windows-1"},
-		"slow pull":      {func(s []result.Spec) { s[1].Metrics[0].Value, s[1].Stage = 600, result.StageImage }, ""},
+		"one slow node":    {func(s []result.Spec) { delay(&s[3], 30, fromOneNode) }, "time to first success rose from 200ms to 30.0s on linux-2"},
+		"tenfold, short":   {func(s []result.Spec) { delay(&s[3], 2, fromOneNode) }, ""},
+		"held up by churn": {func(s []result.Spec) { s[3].Labels = []string{"extended"}; delay(&s[3], 12, fromOneNode) }, ""},
+		"one slow probe":   {func(s []result.Spec) { s[3].Paths[0].FirstSuccessSeconds = new(30.0) }, ""},
+		"slow sandbox":     {func(s []result.Spec) { s[1].Metrics[0].Value = 12 }, "sandbox-start rose from 2.0s to 12.0s on windows-1"},
+		"slow pull":        {func(s []result.Spec) { s[1].Metrics[0].Value, s[1].Stage = 600, result.StageImage }, ""},
 	} {
 		after := sample.Healthy(3)
 		test.change(after.Specs)

@@ -14,6 +14,9 @@ const (
 	allNodes     = ""
 )
 
+// The extended specs change Services and policies side by side, and can hold each other up by churnSeconds.
+const churnSeconds = 20
+
 // untimed stages wait on registries and caches, which say nothing of the network.
 var untimed = []result.Stage{result.StageSetup, result.StageNodes, result.StageImage, result.StageIIS}
 
@@ -35,6 +38,9 @@ func slowdown(before, after result.Spec) string {
 		}
 		is, node := slowest(measure, current[measure])
 		if old[measure] == nil || !result.FarSlower(measure, is, was) {
+			continue
+		}
+		if measure == firstSuccess && slices.Contains(after.Labels, "extended") && is < was+churnSeconds {
 			continue
 		}
 		verb, unit := "rose", result.Seconds

@@ -54,7 +54,7 @@ func (o *disruptionRun) startMonitors(ctx context.Context, paths Paths) *monitor
 }
 
 func (o *disruptionRun) start(ctx context.Context, m *monitor, paths Paths) error {
-	settings := agent.Monitor{Interval: o.Waits.Pause, Timeout: o.Waits.Probe}
+	settings := agent.Monitor{SingleSYN: true, Interval: o.Waits.Pause, Timeout: o.Waits.Probe}
 	for _, p := range paths {
 		m.addresses[p] = o.addressOf(p).Address
 		settings.Targets = append(settings.Targets, agent.MonitorTarget{Address: m.addresses[p], Identity: p.Target.Pod(fixtures.Backend)})
