@@ -42,7 +42,7 @@ rules:
   - {apiGroups: [networking.k8s.io], resources: [ingresses, networkpolicies], verbs: [list]}
   - {apiGroups: [authorization.k8s.io], resources: [subjectaccessreviews], verbs: [create]}
   - {apiGroups: [operator.tigera.io], resources: [installations, tigerastatuses], verbs: [list]}
-  - {apiGroups: [crd.projectcalico.org, projectcalico.org], resources: [ippools, ipamconfigs, ipamconfigurations], verbs: [list]}
+  - {apiGroups: [crd.projectcalico.org, projectcalico.org], resources: [ippools, ipamconfigs, ipamconfigurations, felixconfigurations], verbs: [list]}
   - {apiGroups: [crd.antrea.io], resources: [antreaagentinfos], verbs: [list]}
   - {apiGroups: [helm.cattle.io], resources: [helmcharts], verbs: [list]}
   - {apiGroups: [metallb.io], resources: [ipaddresspools, l2advertisements, bgpadvertisements, servicel2statuses], verbs: [list]}

@@ -43,7 +43,10 @@ func (r *round) diagnose(ctx context.Context, specs, controls []result.Spec) []r
 	if failed && ctx.Err() == nil {
 		r.progress.Note("looking for the cause")
 	}
-	snapshot := r.takeSnapshot(ctx, &diagnose.Run{Namespace: r.env.Namespace(), Specs: specs, Controls: controls}, failed)
+	snapshot := r.takeSnapshot(ctx, &diagnose.Run{
+		Namespace: r.env.Namespace(), Specs: specs, Controls: controls,
+		Targets: r.env.TargetNames(), WithoutLinux: len(r.env.Nodes(result.Linux)) == 0,
+	}, failed)
 	findings := diagnose.Findings(snapshot)
 	if confirmed := slices.IndexFunc(findings, r.failsTheRun); confirmed >= 0 && result.VerdictOf(specs) != result.VerdictFail {
 		failure := setupFailure(diagnosisCase, fmt.Errorf("%s: %s", findings[confirmed].ID, findings[confirmed].Cause), false)

@@ -56,6 +56,9 @@ type Options struct {
 	NodeSelector string
 	Tolerate     []string
 	MaxNodes     int
+	// TargetNodes is a label selector for nodes that are tested even while they are cordoned, with the others as their
+	// peers and controls. NodeSelector and MaxNodes then choose among the peers.
+	TargetNodes string
 
 	// Namespace is one that exists, in which the run works and which it leaves in place. Without it the run makes its own,
 	// with NamespaceLabels.
@@ -175,16 +178,26 @@ type checked struct {
 }
 
 func (o *Options) filter() engine.Filter {
-	return engine.Filter{Profile: o.Profile, Focus: o.Focus, Skip: o.Skip, Labels: o.LabelFilter}
+	return engine.Filter{Profile: o.Profile, Focus: o.Focus, Skip: o.Skip, Labels: o.LabelFilter, OptIns: o.optIns()}
 }
 
-// withOptIns adds the specs that an option asks for by itself, whatever the profile and filters.
-func (o *Options) withOptIns(catalog engine.Catalog, specs []*engine.Spec) []*engine.Spec {
-	asked := map[result.Check]bool{
+// optIns are the checks that an option asks for by itself.
+func (o *Options) optIns() map[result.Check]bool {
+	return map[result.Check]bool{
 		result.CheckDuring: o.Disruption.During != "", result.CheckHostProcess: o.Workloads.HostProcess,
 		result.CheckHyperV: o.Workloads.HyperVRuntimeClass != "", result.CheckGMSA: o.Workloads.GMSACredentialSpec != "",
 	}
-	return catalog.Choose(func(spec *engine.Spec) bool { return asked[spec.Check] || slices.Contains(specs, spec) })
+}
+
+// withOptIns adds their specs, whatever the profile and filters. --during also measures latency, unless that is skipped.
+func (o *Options) withOptIns(catalog engine.Catalog, specs []*engine.Spec) []*engine.Spec {
+	asked := o.optIns()
+	// Select has refused a skip that is not valid.
+	notSkipped, err := engine.Filter{Profile: engine.Extended.String(), Skip: o.Skip}.Matcher()
+	return catalog.Choose(func(spec *engine.Spec) bool {
+		forComparison := asked[result.CheckDuring] && spec.Check == result.CheckLatency && err == nil && notSkipped(spec)
+		return asked[spec.Check] || forComparison || slices.Contains(specs, spec)
+	})
 }
 
 func beyondCore(specs []*engine.Spec) bool {
@@ -215,6 +228,11 @@ func (o *Options) check() (checked, error) {
 	}
 	if c.scope.Selector, err = labels.Parse(o.NodeSelector); err != nil {
 		return c, fmt.Errorf("the node selector %q: %w", o.NodeSelector, err)
+	}
+	if o.TargetNodes != "" {
+		if c.scope.Targets, err = labels.Parse(o.TargetNodes); err != nil {
+			return c, fmt.Errorf("--target-nodes %q is not a label selector: %w", o.TargetNodes, err)
+		}
 	}
 	if c.outside, err = parseOutside(o.Outside); err != nil {
 		return c, err

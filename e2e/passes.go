@@ -3,10 +3,25 @@ package e2e
 import (
 	"slices"
 
+	"github.com/hybrid-e2e/hybrid-e2e/reports/compare"
 	"github.com/hybrid-e2e/hybrid-e2e/reports/result"
 )
 
 const afterDisruption = "after the disruption: "
+
+// comparePasses sets the run's first pass against its latest, as the report does with the cluster.
+func (r *round) comparePasses(disrupted, after []result.Spec) {
+	if after == nil || slices.ContainsFunc(after, wasCut) {
+		return
+	}
+	r.report.BeforeAndAfter = compare.Passes(
+		&result.Report{Cluster: r.report.Cluster, Specs: slices.DeleteFunc(slices.Clone(r.firstPass), ofDisruption)},
+		&result.Report{Cluster: *r.report.ClusterAfter, Specs: after},
+		slices.DeleteFunc(slices.Clone(disrupted), func(spec result.Spec) bool { return !ofDisruption(spec) }),
+	)
+}
+
+func ofDisruption(spec result.Spec) bool { return spec.Stage == result.StageDisruption }
 
 // mergePasses gives each spec the worse of its results from before and after a disruption.
 func mergePasses(before, after []result.Spec) []result.Spec {

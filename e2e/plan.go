@@ -45,6 +45,7 @@ func (r *round) propose(ctx context.Context, outside outsideHost) error {
 
 func (r *round) plan(outside outsideHost) []string {
 	env, kinds := r.env, engine.Fixtures(r.env, r.specs)
+	const shown = 10
 	var lines []string
 	add := func(label, format string, args ...any) {
 		lines = append(lines, fmt.Sprintf("%-10s ", label)+fmt.Sprintf(format, args...))
@@ -57,10 +58,17 @@ func (r *round) plan(outside outsideHost) []string {
 	if r.report.Notice != "" {
 		add("", "%s", r.report.Notice)
 	}
+	if targets := env.TargetNames(); len(targets) > 0 {
+		for _, name := range targets[:min(len(targets), shown)] {
+			add("Target", "%s", name)
+		}
+		add("", "%s matches %d of the nodes, and the others are peers and controls", r.TargetNodes, len(targets))
+	} else if r.NodeSelector != "" && len(env.Nodes(result.Linux)) == 0 {
+		add("", "warning: --node-selector leaves no Linux node, so most specs are skipped. --target-nodes keeps the other nodes as peers")
+	}
 	if coverage := env.Coverage(); coverage != "" {
 		add("Coverage", "%s", coverage)
 	}
-	const shown = 10
 	for _, name := range slices.Sorted(maps.Keys(env.Untested))[:min(len(env.Untested), shown)] {
 		add("Untested", "%s: %s", name, env.Untested[name])
 	}

@@ -13,6 +13,7 @@ import (
 
 	"github.com/hybrid-e2e/hybrid-e2e/internal/cluster"
 	"github.com/hybrid-e2e/hybrid-e2e/internal/collect/bundle"
+	"github.com/hybrid-e2e/hybrid-e2e/internal/collect/components"
 	"github.com/hybrid-e2e/hybrid-e2e/internal/waits"
 	"github.com/hybrid-e2e/hybrid-e2e/internal/watch"
 	"github.com/hybrid-e2e/hybrid-e2e/reports"
@@ -36,6 +37,7 @@ func (r *round) describeCluster(ctx context.Context, nodes []*corev1.Node) {
 	for _, node := range nodes {
 		entry := cluster.Describe(node)
 		entry.Untested, entry.Excluded = r.env.Untested[node.Name], r.env.Excluded[node.Name]
+		entry.Target = r.scope.IsTarget(node)
 		described.Nodes = append(described.Nodes, entry)
 	}
 	// A lab with no Windows node has no stand-in, and is a lab all the same.
@@ -44,6 +46,7 @@ func (r *round) describeCluster(ctx context.Context, nodes []*corev1.Node) {
 	}
 	network := r.target.ReadNetwork(reading)
 	described.CNI, described.KubeProxyMode = network.CNI, network.KubeProxyMode
+	described.Components, described.UnreadKinds = components.Read(reading, r.target)
 }
 
 // untestedNodes returns a skipped case, which makes the verdict partial, if a node that the user did not exclude was left out.
@@ -95,6 +98,7 @@ func (r *run) publish(ctx context.Context) error {
 		r.addFailure(interruptedCase, errors.New("the run was interrupted"), true)
 		report.Verdict = result.VerdictError
 	}
+	report.Groups = result.GroupByTarget(report.Specs, report.Cluster.Nodes)
 	if r.Provider == "lab" {
 		report.Notice = result.StandInNotice
 	}
@@ -103,7 +107,7 @@ func (r *run) publish(ctx context.Context) error {
 	if r.folder != nil {
 		var files reports.Files
 		files, err = r.folder.Write(report)
-		paths = []string{files.JUnit, files.JSON, files.HTML}
+		paths = []string{files.JUnit, files.JSON, files.HTML, files.Markdown}
 		if r.snapshot != nil && err == nil {
 			var path string
 			path, err = r.folder.WriteBundle(func(w io.Writer, stamp string) error { return bundle.WriteStamped(w, r.snapshot, stamp) })

@@ -47,6 +47,9 @@ func (r *round) isFirst() bool { return r.number == 1 && !r.afterDisruption }
 func (r *round) runPasses(ctx, specsCtx context.Context) ([]result.Spec, error) {
 	specs, err := r.runSpecs(ctx, specsCtx)
 	last := r
+	if r.isFirst() {
+		r.firstPass = specs
+	}
 	if err == nil && r.env.Disrupted {
 		// Fixtures that a broken node does not let go of must not keep the second pass from showing what broke.
 		removal := r.removeUnlessEnded(ctx, specsCtx)
@@ -56,6 +59,7 @@ func (r *round) runPasses(ctx, specsCtx context.Context) ([]result.Spec, error) 
 		}
 		var again []result.Spec
 		again, err = last.runSpecs(ctx, specsCtx)
+		r.comparePasses(specs, again)
 		specs, err = mergePasses(specs, again), errors.Join(err, removal)
 	}
 	if err == nil && r.number < r.Repeat {
@@ -179,12 +183,18 @@ func (r *round) survey(ctx, lasting context.Context) error {
 		return !slices.ContainsFunc(set.Watch.Nodes(), func(node *corev1.Node) bool { return r.scope.Untested(node) == "" && cluster.Unready(node) != "" })
 	})
 	nodes := set.Watch.Nodes()
+	if err := r.checkSelectors(nodes); err != nil && r.isFirst() && ctx.Err() == nil {
+		return err
+	}
 	if set.Waits, err = r.waitsFor(len(nodes)); err != nil {
 		return err
 	}
 	set.AgentInstaller.Stall = set.Waits.Delivery
 	set.Layout, set.Platform = fixtures.NewLayout(nodes, r.scope, r.MaxNodes), cluster.PlatformOf(nodes)
 	set.AddNameSuffix(set.NameSuffix())
+	if r.isFirst() {
+		r.keepTestingNodes()
+	}
 	err = set.APIRetry().Do(ctx, func(ctx context.Context) (err error) {
 		r.env.Capabilities, err = r.target.Discover(ctx, nodes)
 		return err
@@ -220,6 +230,7 @@ func (r *round) manifests() fixtures.Manifests {
 		// A provider can promise privileges only for a namespace that the run makes.
 		HostNetwork:  r.HostNetwork || r.hints.HostNetwork && r.Namespace == "",
 		NodePorts:    slices.ContainsFunc(r.specs, func(spec *engine.Spec) bool { return spec.Stage == result.StageNodePort }),
+		Evictable:    r.Disruption.During != "" && !r.afterDisruption,
 		LoadBalancer: fixtures.LoadBalancerSettings(r.LoadBalancer), Ingress: fixtures.IngressSettings(r.Ingress),
 	}
 }

@@ -57,6 +57,8 @@ type run struct {
 	// disruption is settled by the first round.
 	disruption *engine.Disruption
 	budgets    probe.Budgets
+	// firstPass is what the specs found before anything was disrupted.
+	firstPass []result.Spec
 	// denied holds what the user may not do.
 	denied cluster.Denied
 	// undo holds what has to be removed, oldest first.
@@ -123,7 +125,7 @@ func newRun(o *Options, folder *reportFolder) (*run, error) {
 	}
 	r.report = &result.Report{SchemaVersion: result.SchemaVersion, Run: result.Run{
 		ID: fixtures.NewRunID(), HarnessVersion: version.String(), Provider: cmp.Or(o.Provider, existingProvider), Profile: profile.String(),
-		Focus: o.Focus, Skip: o.Skip, LabelFilter: o.LabelFilter, Started: time.Now(),
+		Focus: o.Focus, Skip: o.Skip, LabelFilter: o.LabelFilter, TargetNodes: o.TargetNodes, Started: time.Now(),
 	}}
 	if o.Repeat > 1 {
 		r.report.Run.Repeat = o.Repeat

@@ -7,7 +7,7 @@ FAULTS ?= all
 QUICK_LAB_TESTS := ^TestAHealthyLab|^TestDroppedVXLAN
 FUZZ_TIME ?= 20s
 
-.PHONY: tools deps test test-unit test-lab test-faults test-suite test-entries test-survive test-governed test-cgroup-v2 test-calico test-sampling test-soak test-race test-kind \
+.PHONY: tools deps test test-unit test-lab test-faults test-suite test-entries test-survive test-governed test-gate test-cgroup-v2 test-calico test-sampling test-soak test-race test-kind \
 	test-browser test-wine test-packaging test-fuzz test-full lint bench dist
 
 tools:
@@ -40,6 +40,9 @@ test-survive: tools build ## Runs on a cluster in trouble, and runs that are int
 
 test-governed: tools build suite ## A shared namespace, admission rules and quotas, and the differences of platforms
 	$(LAB_TEST) -tags lab,full -run '^Test(Governed|Platform)'
+
+test-gate: tools build ## Target nodes, a drain and an upgrade under --during, and the history of twenty runs
+	$(LAB_TEST) -tags lab,full -run '^TestGate'
 
 test-cgroup-v2: tools build ## The core profile in an emulated machine with systemd and cgroup v2; needs root
 	bin/hybrid-e2e lab fetch
@@ -76,7 +79,7 @@ test-fuzz: tools ## Each fuzz target for FUZZ_TIME
 		go test "$${file%/*}" -run '^$$' -fuzz "^$$target\$$" -fuzztime $(FUZZ_TIME) || exit; \
 	done
 
-test-full: test-unit test-lab test-faults test-suite test-entries test-survive test-governed test-calico test-sampling test-soak test-race test-browser test-wine \
+test-full: test-unit test-lab test-faults test-suite test-entries test-survive test-governed test-gate test-calico test-sampling test-soak test-race test-browser test-wine \
 	test-packaging test-fuzz bench dist test-kind test-cgroup-v2 ## Everything; takes hours
 
 # The cache holds the paths of the checkout that filled it, where another checkout cannot read the nolint comments.

@@ -45,9 +45,10 @@ type fileKind struct {
 }
 
 var (
-	jsonFile   = fileKind{stem: "report", extension: ".json", signature: `"generator": "` + guard.Generator + `"`}
-	htmlFile   = fileKind{stem: "report", extension: ".html", signature: `<meta name="generator" content="` + guard.Generator + `">`}
-	bundleFile = fileKind{stem: "bundle", extension: ".tar.gz", signature: stampStart}
+	jsonFile     = fileKind{stem: "report", extension: ".json", signature: `"generator": "` + guard.Generator + `"`}
+	htmlFile     = fileKind{stem: "report", extension: ".html", signature: `<meta name="generator" content="` + guard.Generator + `">`}
+	markdownFile = fileKind{stem: "report", extension: ".md", signature: markdownSignature}
+	bundleFile   = fileKind{stem: "bundle", extension: ".tar.gz", signature: stampStart}
 )
 
 func junitFile(prefix string) fileKind {

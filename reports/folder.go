@@ -40,7 +40,7 @@ type Folder struct {
 }
 
 // Files are the paths of a run's reports.
-type Files struct{ JUnit, JSON, HTML string }
+type Files struct{ JUnit, JSON, HTML, Markdown string }
 
 // DefaultDir returns dir, else $ARTIFACTS, else _artifacts.
 func DefaultDir(dir string) string { return cmp.Or(dir, os.Getenv("ARTIFACTS"), "_artifacts") }
@@ -119,7 +119,7 @@ func Exists(dir string) bool {
 	return err == nil && info.IsDir()
 }
 
-// Write writes the JUnit, JSON and HTML reports. After an error, Files has those that it could write.
+// Write writes the JUnit, JSON, HTML and Markdown reports. After an error, Files has those that it could write.
 func (f *Folder) Write(report *result.Report) (files Files, err error) {
 	f.report = f.stamped(report)
 	err = withFolderLock(f.dir, func() (err error) {
@@ -178,7 +178,8 @@ func (f *Folder) writeReports(report *result.Report, outcome error) (Files, erro
 	junit, junitErr := f.write(f.junit, func(w io.Writer) error { return writeJUnit(w, report, outcome) })
 	json, jsonErr := f.write(jsonFile, func(w io.Writer) error { return WriteJSON(w, report) })
 	html, htmlErr := f.write(htmlFile, func(w io.Writer) error { return page.Write(w, report) })
-	return Files{junit, json, html}, errors.Join(junitErr, jsonErr, htmlErr)
+	markdown, markdownErr := f.write(markdownFile, func(w io.Writer) error { return writeMarkdownFile(w, report) })
+	return Files{junit, json, html, markdown}, errors.Join(junitErr, jsonErr, htmlErr, markdownErr)
 }
 
 func (f *Folder) write(kind fileKind, write func(io.Writer) error) (string, error) {
@@ -220,7 +221,7 @@ func (f *Folder) numberFor(kind fileKind, lowest int) (int, error) {
 // Bundles, and reports with another prefix, are renamed.
 func (f *Folder) clearEarlierRuns() error {
 	var errs []error
-	for _, kind := range []fileKind{f.junit, jsonFile, htmlFile, bundleFile} {
+	for _, kind := range []fileKind{f.junit, jsonFile, htmlFile, markdownFile, bundleFile} {
 		for number := 1; number <= maxNamesTried; number++ {
 			errs = append(errs, f.clearName(kind, f.path(kind, number)))
 		}

@@ -56,13 +56,13 @@ func writeFailedRun(t *testing.T, dir, prefix string) *Folder {
 
 func TestFolderLeavesAnotherToolsFiles(t *testing.T) {
 	dir := t.TempDir()
-	theirs := []string{"bundle.tar.gz", "junit_win01.xml", "report.html", "report.json"}
+	theirs := []string{"bundle.tar.gz", "junit_win01.xml", "report.html", "report.json", "report.md"}
 	for _, name := range theirs {
 		NewWithT(t).Expect(os.WriteFile(filepath.Join(dir, name), []byte("theirs, beside hybrid-e2e"), 0o644)).To(Succeed())
 	}
 	writeFailedRun(t, dir, "win")
 	wantFiles(t, dir, "bundle.tar.gz", "bundle_hybrid-e2e_02.tar.gz", "junit_win01.xml", "junit_win02.xml",
-		"report.html", "report.json", "report_hybrid-e2e_02.html", "report_hybrid-e2e_02.json")
+		"report.html", "report.json", "report.md", "report_hybrid-e2e_02.html", "report_hybrid-e2e_02.json", "report_hybrid-e2e_02.md")
 	writeTo(t, dir, sample.Healthy(1))
 	for _, name := range theirs {
 		wantInOrder(t, contentOf(t, filepath.Join(dir, name)), "theirs")
@@ -86,6 +86,7 @@ func TestAFolderIsRedUntilItsRunEndsWell(t *testing.T) {
 	g.Expect(err).To(Succeed())
 	wantRed("has not ended")
 	g.Expect(contentOf(t, files.json)).NotTo(ContainSubstring(`"pass"`), "report.json still has the earlier verdict")
+	g.Expect(contentOf(t, files.markdown)).To(ContainSubstring("hybrid-e2e: error"))
 	_, err = folder.Write(sample.Healthy(1))
 	g.Expect(errors.Join(err, folder.Finish(errors.New("--strict allows no skip")))).To(Succeed())
 	wantRed("--strict allows no skip")
@@ -96,7 +97,7 @@ func TestARunKeepsTheEvidenceOfOthers(t *testing.T) {
 	dir := t.TempDir()
 	writeFailedRun(t, dir, "a")
 	evidence := map[string]bool{}
-	for _, name := range []string{"bundle.tar.gz", "junit_a01.xml", "report.html", "report.json"} {
+	for _, name := range []string{"bundle.tar.gz", "junit_a01.xml", "report.html", "report.json", "report.md"} {
 		evidence[contentOf(t, filepath.Join(dir, name))] = true
 	}
 	info, err := os.Stat(filepath.Join(dir, "bundle.tar.gz"))
@@ -123,7 +124,7 @@ func TestAFailedWriteLeavesTheEarlierFileWhole(t *testing.T) {
 	g.Expect(err).To(MatchError(syscall.ENOSPC))
 	g.Expect(err.Error()).To(ContainSubstring(path))
 	g.Expect(contentOf(t, path)).To(Equal(before))
-	wantFiles(t, dir, "bundle.tar.gz", "junit_01.xml", "report.html", "report.json")
+	wantFiles(t, dir, "bundle.tar.gz", "junit_01.xml", "report.html", "report.json", "report.md")
 }
 
 func TestOpenFolderRefusesUpFront(t *testing.T) {

@@ -26,7 +26,7 @@ func contentOf(t testing.TB, path string) string {
 }
 
 // written is the paths of one report's files.
-type written struct{ junit, json, html string }
+type written struct{ junit, json, html, markdown string }
 
 func writeTo(t testing.TB, dir string, report *result.Report) written {
 	t.Helper()
@@ -36,7 +36,7 @@ func writeTo(t testing.TB, dir string, report *result.Report) written {
 	files, err := folder.Write(report)
 	g.Expect(err).To(Succeed())
 	g.Expect(folder.Finish(nil)).To(Succeed())
-	return written{files.JUnit, files.JSON, files.HTML}
+	return written{files.JUnit, files.JSON, files.HTML, files.Markdown}
 }
 
 func summaryOf(t *testing.T, report *result.Report) string {

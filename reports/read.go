@@ -21,6 +21,15 @@ const maxReportBytes = 256 << 20
 
 // Read opens a report.json, or the one in a folder, written by this release or an earlier one.
 func Read(path string) (*result.Report, error) {
+	report, err := ReadRaw(path)
+	if err != nil {
+		return nil, err
+	}
+	return guard.Report(report), nil
+}
+
+// ReadRaw is Read without redaction, for a caller that prints little of many reports, and guards that itself.
+func ReadRaw(path string) (*result.Report, error) {
 	if info, err := os.Stat(path); err == nil && info.IsDir() {
 		path = filepath.Join(path, jsonFile.name(1))
 	}
@@ -59,10 +68,7 @@ func parse(text []byte) (*result.Report, error) {
 	if err := decode(text, report); err != nil {
 		return nil, err
 	}
-	if err := validate(report); err != nil {
-		return nil, err
-	}
-	return guard.Report(report), nil
+	return report, validate(report)
 }
 
 func decode[T any](text []byte, into *T) error {

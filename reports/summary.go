@@ -3,8 +3,10 @@ package reports
 import (
 	"fmt"
 	"io"
+	"slices"
 
 	"github.com/hybrid-e2e/hybrid-e2e/internal/plaintext"
+	"github.com/hybrid-e2e/hybrid-e2e/reports/compare"
 	"github.com/hybrid-e2e/hybrid-e2e/reports/internal/guard"
 	"github.com/hybrid-e2e/hybrid-e2e/reports/internal/layout"
 	"github.com/hybrid-e2e/hybrid-e2e/reports/result"
@@ -41,6 +43,9 @@ func WriteSummary(w io.Writer, report *result.Report) error {
 	out.notes("Skipped", skips(report.Specs))
 	out.notes("Untested nodes", untested(report.Cluster.Nodes))
 	out.notes("Warnings", warnings(report.Specs))
+	out.table("Targets and peers", layout.GroupTable(report.Groups))
+	out.table("Outages", layout.OutageTable(report.Specs))
+	out.beforeAndAfter(report.BeforeAndAfter)
 	out.verdict(report)
 	return out.flush(w)
 }
@@ -160,6 +165,28 @@ func (s *screen) notes(heading string, lines []string) {
 	if more := len(lines) - maxSummaryNotes; more > 0 {
 		s.line("  and %d more, in the report", more)
 	}
+}
+
+func (s *screen) table(heading string, table layout.Table) {
+	if len(table.Rows) > 0 {
+		s.heading(heading)
+		s.indented("  ", table.Aligned())
+	}
+}
+
+func (s *screen) beforeAndAfter(comparison *result.Comparison) {
+	if comparison == nil {
+		return
+	}
+	var changes []string
+	for _, change := range comparison.Changes {
+		// The failures stand above, with their paths.
+		if change.Kind == compare.Slower || change.Kind == compare.LessCovered {
+			changes = append(changes, fmt.Sprintf("%s: %s: %s", change.Kind, change.Spec, change.Detail))
+		}
+	}
+	s.notes("Before and after", slices.Concat([]string{compare.Summary(comparison)}, layout.Differences(comparison.Figures), changes))
+	s.notes("Changed in the cluster", layout.Differences(comparison.Environment))
 }
 
 func (s *screen) verdict(report *result.Report) {

@@ -35,7 +35,7 @@ jobs:
     strategy:
       fail-fast: false
       matrix:
-        target: [test-faults, test-survive, test-entries, test-governed, test-calico, test-packaging, test-kind]
+        target: [test-faults, test-survive, test-entries, test-governed, test-gate, test-calico, test-packaging, test-kind]
     runs-on: ubuntu-24.04
     timeout-minutes: 150
     steps:

@@ -19,11 +19,24 @@ type Scope struct {
 	Selector labels.Selector
 	// Tolerate lists taint keys, beyond those of control planes and Windows.
 	Tolerate []string
+	// Targets, if set, chooses nodes that are tested whatever Selector says, even if they are cordoned or reserved.
+	Targets labels.Selector
+	// TestedEarlier holds the nodes of the run's first pass, which are still tested once the user's command has cordoned them.
+	TestedEarlier map[string]bool
+}
+
+// IsTarget tells whether Targets chooses the node.
+func (s Scope) IsTarget(node *corev1.Node) bool {
+	return s.Targets != nil && s.Targets.Matches(labels.Set(node.Labels))
+}
+
+func (s Scope) ignoresCordon(node *corev1.Node) bool {
+	return s.IsTarget(node) || s.TestedEarlier[node.Name]
 }
 
 // Excludes tells whether the user has left the node out.
 func (s Scope) Excludes(node *corev1.Node) bool {
-	return s.Selector != nil && !s.Selector.Matches(labels.Set(node.Labels))
+	return s.Selector != nil && !s.Selector.Matches(labels.Set(node.Labels)) && !s.IsTarget(node)
 }
 
 // Untested returns why the node is left out, or "".
@@ -38,11 +51,11 @@ func (s Scope) Untested(node *corev1.Node) string {
 		// Such a node fails, even if it is cordoned or reserved too.
 		return ""
 	}
-	if node.Spec.Unschedulable {
+	if node.Spec.Unschedulable && !s.ignoresCordon(node) {
 		return "cordoned"
 	}
 	for _, taint := range node.Spec.Taints {
-		if taint.Effect != corev1.TaintEffectPreferNoSchedule && !isConditionTaint(taint) && !s.tolerates(taint) {
+		if taint.Effect != corev1.TaintEffectPreferNoSchedule && !isConditionTaint(taint) && !s.tolerates(node, taint) {
 			return fmt.Sprintf("tainted %s; to test it, pass --tolerate %s", taint.ToString(), taint.Key)
 		}
 	}
@@ -52,16 +65,21 @@ func (s Scope) Untested(node *corev1.Node) string {
 // Tolerations returns what a pod needs to run on the node.
 func (s Scope) Tolerations(node *corev1.Node) []corev1.Toleration {
 	var tolerations []corev1.Toleration
+	if s.ignoresCordon(node) {
+		tolerations = append(tolerations, corev1.Toleration{Key: corev1.TaintNodeUnschedulable, Operator: corev1.TolerationOpExists})
+	}
 	for _, taint := range node.Spec.Taints {
-		if s.tolerates(taint) {
+		if s.tolerates(node, taint) {
 			tolerations = append(tolerations, corev1.Toleration{Key: taint.Key, Operator: corev1.TolerationOpExists, Effect: taint.Effect})
 		}
 	}
 	return tolerations
 }
 
-func (s Scope) tolerates(taint corev1.Taint) bool {
+func (s Scope) tolerates(node *corev1.Node, taint corev1.Taint) bool {
 	switch {
+	case s.IsTarget(node) && !isConditionTaint(taint):
+		return true
 	case slices.Contains(s.Tolerate, taint.Key), strings.HasPrefix(taint.Key, "node-role.kubernetes.io/"), taint.Key == "CriticalAddonsOnly":
 		return true
 	default:
@@ -121,7 +139,8 @@ func Unready(node *corev1.Node) string {
 		if waitsForNetwork(taint) {
 			return "waiting for its network: it still has the taint " + taint.Key
 		}
-		if isConditionTaint(taint) {
+		// A cordoned node still runs a pod that names it.
+		if isConditionTaint(taint) && taint.Key != corev1.TaintNodeUnschedulable {
 			return "tainted " + taint.Key
 		}
 	}

@@ -55,6 +55,13 @@ type failure struct {
 	consequences []result.Evidence
 }
 
+func (f *failure) checks() (checks []checkKey) {
+	for _, p := range f.broken {
+		checks = union(checks, []checkKey{p.checkKey()})
+	}
+	return checks
+}
+
 // A matrix is the probes of a run.
 type matrix struct {
 	*diagnosis
@@ -88,7 +95,7 @@ func (d *diagnosis) readRun() []*failure {
 	slices.SortStableFunc(failures, func(a, b *failure) int {
 		return cmp.Or(stageIndex(a.stage)-stageIndex(b.stage), catalogue().patternOrder(a.pattern.ID)-catalogue().patternOrder(b.pattern.ID))
 	})
-	failures = foldConsequences(failures)
+	failures = m.withdrawUncontrolled(foldConsequences(failures))
 	if late := m.latePaths(specs); late != nil {
 		failures = append(failures, late)
 	}
@@ -230,17 +237,13 @@ func (m *matrix) classifyIngress(p probe) string {
 
 // describe finds the failure's scope among the probes of the same checks, and writes its draft.
 func (m *matrix) describe(f *failure, passed func(probe) bool) {
-	var checks []checkKey
-	for _, p := range f.broken {
-		checks = union(checks, []checkKey{p.checkKey()})
-	}
 	// The steps that a route passed on the way to its failure do not show that it works.
 	stopped := map[route]bool{}
 	for _, p := range f.broken {
 		stopped[p.route()] = slices.Contains(p.spec.Labels, "extended")
 	}
 	seen := observations{view: m.view, broken: f.broken}
-	for _, check := range checks {
+	for _, check := range f.checks() {
 		for _, p := range m.probes[check] {
 			if stopped[p.route()] {
 				continue

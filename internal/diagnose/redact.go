@@ -13,7 +13,8 @@ func (s *Snapshot) Redacted() (*Snapshot, error) {
 	rest := *s
 	rest.Pods, rest.EndpointSlices = nil, nil
 	if s.Run != nil {
-		rest.Run = &Run{Namespace: s.Run.Namespace, Specs: withoutPaths(s.Run.Specs), Controls: s.Run.Controls}
+		rest.Run = new(*s.Run)
+		rest.Run.Specs = withoutPaths(s.Run.Specs)
 	}
 	// Pods come first, so that a secret in one is also taken out of logs and events.
 	pods, err := redact.List(s.Pods)

@@ -81,6 +81,10 @@ type Run struct {
 	Specs     []result.Spec `json:"specs,omitempty"`
 	// Controls are specs that the focus left out, run only to narrow a failure down.
 	Controls []result.Spec `json:"controls,omitempty"`
+	// Targets are the nodes that --target-nodes chose.
+	Targets []string `json:"targets,omitempty"`
+	// WithoutLinux is set if no Linux node was tested.
+	WithoutLinux bool `json:"withoutLinux,omitempty"`
 }
 
 // Ref names one object.

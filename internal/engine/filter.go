@@ -23,6 +23,8 @@ type Filter struct {
 	Focus, Skip string
 	// Labels is a Ginkgo label filter.
 	Labels string
+	// OptIns are the checks that count as part of the profile, since an option asks for them.
+	OptIns map[result.Check]bool
 }
 
 // ParseProfile reads a profile's name. The empty one is Core.
@@ -67,7 +69,7 @@ func (f Filter) Matcher() (func(*Spec) bool, error) {
 		return nil, fmt.Errorf("the label filter %q is not valid: write one such as 'windows && !dns'", f.Labels)
 	}
 	return func(spec *Spec) bool {
-		return spec.Profile <= profile && focus.MatchString(spec.Name()) && hasLabels(spec.Labels()) && (f.Skip == "" || !spec.SkippedBy(skip))
+		return (spec.Profile <= profile || f.OptIns[spec.Check]) && focus.MatchString(spec.Name()) && hasLabels(spec.Labels()) && (f.Skip == "" || !spec.SkippedBy(skip))
 	}, nil
 }
 

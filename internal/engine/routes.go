@@ -73,10 +73,13 @@ func ToNamedTarget(target string) routePlan {
 	}
 }
 
-// bestTarget takes the node with the most routes that can be tried. Among equals each spec prefers another node,
-// which spreads the load over nodes and builds, and is the same in every run.
+// bestTarget takes the node with the most routes that can be tried, of those of --target-nodes if that system has any.
+// Among equals each spec prefers another node, which spreads the load over nodes and builds, and is the same in every run.
 func (t *T) bestTarget(routesOf func(*fixtures.Node) []Route) []Route {
 	targets := t.Sampled(t.Spec.To)
+	if chosen := slices.DeleteFunc(slices.Clone(targets), func(node *fixtures.Node) bool { return !node.Target }); len(chosen) > 0 {
+		targets = chosen
+	}
 	preferred := int(crc32.ChecksumIEEE([]byte(t.Spec.Name())) >> 8)
 	var best []Route
 	mostOpen := -1

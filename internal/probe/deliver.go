@@ -24,7 +24,12 @@ const (
 
 // Homes are where a pod's agent may go, in order. The first is the pod's emptyDir, in which
 // ContainerUser may make a folder but no file. The second serves Windows nodes that deny even that.
-var Homes = []string{Volume + "/agent", "C:/Users/Public/hybrid-e2e"}
+var Homes = []string{Volume + "/agent", publicHome}
+
+// HomesWithoutVolume are for a pod that has no emptyDir. agnhost has /tmp on both systems, and any user may write there.
+var HomesWithoutVolume = []string{"/tmp/hybrid-e2e", publicHome}
+
+const publicHome = "C:/Users/Public/hybrid-e2e"
 
 // Volume is where pods mount their emptyDir. The kubelet of Windows reads it as C:\hybrid-e2e.
 const Volume = "/hybrid-e2e"
@@ -36,9 +41,9 @@ func ReceiveCommand(dir string, size int) []string {
 
 // AwaitCommand is a container's main process that becomes the agent once that has been announced.
 // The argument may hold no white space.
-func AwaitCommand(subcommand, argument string) []string {
+func AwaitCommand(homes []string, subcommand, argument string) []string {
 	// On Windows each sleep is a new process, so a pod that waits long looks only once a second.
-	script := "set -f; n=0; while true; do for home in " + strings.Join(Homes, " ") +
+	script := "set -f; n=0; while true; do for home in " + strings.Join(homes, " ") +
 		"; do if [ -f $home/ready ]; then read agent < $home/ready; exec $agent $0 $1; fi; done; " +
 		"n=$((n+1)); [ $n -lt 100 ] && sleep 0.1 || sleep 1; done"
 	return append(shell(script), subcommand, argument)

@@ -84,7 +84,7 @@ func TestParsePlatform(t *testing.T) {
 }
 
 func TestAPodThatWaitsLongForItsAgentLooksOnceASecond(t *testing.T) {
-	argv := AwaitCommand("serve", "name")
+	argv := AwaitCommand(Homes, "serve", "name")
 	argv[2] = `calls=0; sleep() { echo $1; calls=$((calls+1)); [ $calls -lt 200 ] || exit 0; }; ` + argv[2]
 	var printed strings.Builder
 	g := NewWithT(t)

@@ -12,6 +12,8 @@ type Member struct {
 	Class string
 	// HasService marks a node that every source should have among its targets, such as one that backs a Service.
 	HasService bool
+	// Target marks a node that the user wants tested against as many others as can be.
+	Target bool
 }
 
 // Pair is a source and a target on different nodes.
@@ -20,17 +22,13 @@ type Pair struct{ From, To string }
 // AllPairs joins every source to every other target.
 func AllPairs(sources, targets []Member) []Pair {
 	var pairs pairSet
-	for _, from := range sources {
-		for _, to := range targets {
-			pairs.add(from, to)
-		}
-	}
+	pairs.join(sources, targets)
 	return pairs.list
 }
 
 // SparsePairs makes every node a source and a target, gives every source a target that has a Service, and covers every pair
-// of classes, with a number of pairs that is linear in the nodes.
-func SparsePairs(sources, targets []Member) []Pair {
+// of classes, with a number of pairs that is linear in the nodes. A Target is also joined to that many partners, each way.
+func SparsePairs(sources, targets []Member, partners int) []Pair {
 	var pairs pairSet
 	pairs.ring(sources, targets)
 	pairs.ring(sources, slices.DeleteFunc(slices.Clone(targets), func(m Member) bool { return !m.HasService }))
@@ -40,6 +38,11 @@ func SparsePairs(sources, targets []Member) []Pair {
 			pairs.ring(from[:min(len(from), 2)], to[:min(len(to), 2)])
 		}
 	}
+	chosen := func(members []Member) []Member {
+		return slices.DeleteFunc(slices.Clone(members), func(m Member) bool { return !m.Target })
+	}
+	pairs.join(chosen(sources), Spread(targets, partners))
+	pairs.join(Spread(sources, partners), chosen(targets))
 	return pairs.list
 }
 
@@ -86,6 +89,14 @@ func (s *pairSet) add(from, to Member) {
 	}
 	s.seen[pair] = true
 	s.list = append(s.list, pair)
+}
+
+func (s *pairSet) join(sources, targets []Member) {
+	for _, from := range sources {
+		for _, to := range targets {
+			s.add(from, to)
+		}
+	}
 }
 
 // ring uses each source and each target at least once, stepping past a node's pairing with itself.

@@ -28,7 +28,7 @@ func TestSparsePairsCoverEveryNodeAndClassInLinearSize(t *testing.T) {
 		for _, member := range append(sources, targets...) {
 			byName[member.Name] = member
 		}
-		pairs := SparsePairs(sources, targets)
+		pairs := SparsePairs(sources, targets, 0)
 		covered := map[string]bool{}
 		for _, pair := range pairs {
 			from, to := byName[pair.From], byName[pair.To]

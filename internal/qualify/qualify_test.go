@@ -44,7 +44,7 @@ func TestItGoesOnAfterACellFailsAndRetriesOnlyWhatWasNotTested(t *testing.T) {
 	g.Expect(failed.Comparison.Regressed).To(BeTrue(), "the failed cell is %+v", failed)
 	g.Expect(outcome.ExitStatus(false)).To(Equal(exit.Failure))
 	wantInFile(t, filepath.Join(b.Dir, "calico-unreleased", "junit_01.xml"), `<error message="no such release"`)
-	wantInFile(t, filepath.Join(b.Dir, tableFile), "| calico-v3 | v3 | - | 10.0.1.1 | pass | 2 | 0 | 0 | 0 | 1 | no | yes |")
+	wantInFile(t, filepath.Join(b.Dir, tableFile), "| calico-v3 | v3 | - | 10.0.1.1 | pass | 2 | 0 | 0 | 0 | 1 | - | - | - | no | yes |")
 
 	b.run(t)
 	b.wantCalls(t, "up unreleased, down")

@@ -12,10 +12,17 @@ import (
 	"github.com/hybrid-e2e/hybrid-e2e/internal/markdown"
 	"github.com/hybrid-e2e/hybrid-e2e/internal/plaintext"
 	"github.com/hybrid-e2e/hybrid-e2e/reports"
+	"github.com/hybrid-e2e/hybrid-e2e/reports/compare"
 	"github.com/hybrid-e2e/hybrid-e2e/reports/result"
 )
 
-var columns = []string{"Cell", "Ran", "Kubernetes", "Windows build", "Verdict", "Passed", "Failed", "Blocked", "Skipped", "N/A", "Regressed", "Qualified"}
+var columns = []string{
+	"Cell", "Ran", "Kubernetes", "Windows build", "Verdict", "Passed", "Failed", "Blocked", "Skipped", "N/A",
+	"Failure rate", "Latency", "Throughput", "Regressed", "Qualified",
+}
+
+const figuresLegend = "The failure rate is the share of sampled connections, queries and datagrams that failed. Latency (of an HTTP request) and " +
+	"TCP throughput are the medians of the worst pair of systems that includes Windows."
 
 func (q *Qualification) table() [][]string {
 	var table [][]string
@@ -35,6 +42,8 @@ func (q *Qualification) table() [][]string {
 		for _, count := range []int{counts.passed, counts.failed, counts.blocked, counts.skipped, counts.inapplicable} {
 			cells = append(cells, strconv.Itoa(count))
 		}
+		figures := compare.Figures(report.Specs)
+		cells = append(cells, compare.FailureRate.AmountIn(figures), compare.Latency.AmountIn(figures), compare.Throughput.AmountIn(figures))
 		cells = append(cells, regressed, yesOrNo(row.Qualified))
 		for i := range cells {
 			cells[i] = cmp.Or(plaintext.Line(cells[i]), "-")
@@ -111,6 +120,7 @@ func (q *Qualification) WriteMarkdown(w io.Writer) error {
 	document.Heading(2, generator+": qualification of "+q.Cells[0].CNI)
 	document.Notice(q.Notice)
 	document.Table(columns, q.table())
+	document.Paragraph(figuresLegend)
 	for _, remark := range q.remarks() {
 		document.Paragraph(remark)
 	}

@@ -17,8 +17,8 @@ var (
 	// networkAnnotation is the key of an annotation that Kubernetes or a network add-on defines.
 	networkAnnotation = regexp.MustCompile(`^(?:[^/]*\.)?(?:kubernetes\.io|k8s\.io|coreos\.com|projectcalico\.org|tigera\.io|metallb\.io|` +
 		`metallb\.universe\.tf|rke2\.io|k3s\.io|antrea\.io|ovn\.org|openshift\.io|amazonaws\.com|helm\.sh|cattle\.io|hybrid-e2e)/`)
-	// harmlessValue is a switch, a port, or a list of IPv4 addresses.
-	harmlessValue = regexp.MustCompile(`^(?i:|true|false|\d{1,5}|(?:\d{1,3}(?:\.\d{1,3}){3}(?:[/:]\d+)?,?)+)$`)
+	// harmlessValue is a switch, a log level, a tunnel's type, a port, a duration, or a list of IPv4 addresses.
+	harmlessValue = regexp.MustCompile(`^(?i:|true|false|auto|none|trace|debug|info|warn|warning|error|vxlan|geneve|\d{1,5}(?:ms|[smh])?|(?:\d{1,3}(?:\.\d{1,3}){3}(?:[/:]\d+)?,?)+)$`)
 )
 
 // Object returns a redacted copy of anything that survives a round trip through JSON: one Kubernetes object, or a

@@ -34,6 +34,7 @@ func Add(flags *pflag.FlagSet, o *e2e.Options) {
 	flags.Var(TextPairs(&o.NamespaceLabels), "namespace-label", "label the run's new namespace, as `key=value`")
 	flags.StringVar(&o.PodPatch, "pod-patch", "", "apply this `file`, a strategic merge patch of a Pod, to every pod")
 
+	flags.StringVar(&o.TargetNodes, "target-nodes", "", "test the nodes that match this label `selector`, even if cordoned, with the others as peers and controls")
 	flags.StringVar(&o.NodeSelector, "node-selector", "", "test only the nodes that match this label `selector`")
 	flags.IntVar(&o.MaxNodes, "max-nodes", 0, "test at most this many `nodes`, spread over systems, builds and zones")
 	flags.StringSliceVar(&o.Tolerate, "tolerate", nil, "also test nodes that have a taint with this `key`")

@@ -19,68 +19,57 @@ const (
 // ErrNothingShared is returned for two reports that have no spec in common.
 var ErrNothingShared = errors.New("the reports share no spec, so there is nothing to compare: check the profile and focus of both runs, and that both got past set-up")
 
-// Kind is how a spec changed.
-type Kind string
-
 // The kinds of change.
 const (
-	NewlyFailing Kind = "newly-failing"
+	NewlyFailing result.ChangeKind = "newly-failing"
 	// FailingMore failed before, and now fails in more of its rounds, on more of its paths, or on paths that worked.
-	FailingMore  Kind = "failing-more"
-	NewlyBlocked Kind = "newly-blocked"
-	NewlySkipped Kind = "newly-skipped"
-	Missing      Kind = "missing"
+	FailingMore  result.ChangeKind = "failing-more"
+	NewlyBlocked result.ChangeKind = "newly-blocked"
+	NewlySkipped result.ChangeKind = "newly-skipped"
+	Missing      result.ChangeKind = "missing"
 	// LessCovered was run in both, and now left out paths that it probed before.
-	LessCovered  Kind = "less-covered"
-	Slower       Kind = "slower"
-	StillFailing Kind = "still-failing"
-	Fixed        Kind = "fixed"
+	LessCovered  result.ChangeKind = "less-covered"
+	Slower       result.ChangeKind = "slower"
+	StillFailing result.ChangeKind = "still-failing"
+	Fixed        result.ChangeKind = "fixed"
 	// NewlyTested passes, and was absent or skipped.
-	NewlyTested Kind = "newly-tested"
+	NewlyTested result.ChangeKind = "newly-tested"
 )
 
 // kinds has the worst first.
-var kinds = []Kind{NewlyFailing, FailingMore, NewlyBlocked, NewlySkipped, Missing, LessCovered, Slower, StillFailing, Fixed, NewlyTested}
+var kinds = []result.ChangeKind{NewlyFailing, FailingMore, NewlyBlocked, NewlySkipped, Missing, LessCovered, Slower, StillFailing, Fixed, NewlyTested}
 
 // Comparison is what differs between an old run and a new one. Its JSON form is the output of compare.
 type Comparison struct {
-	SchemaVersion int  `json:"schemaVersion"`
-	Regressed     bool `json:"regressed"`
+	SchemaVersion int `json:"schemaVersion"`
 	// Notice is set if either run had stand-ins.
-	Notice      string         `json:"notice,omitempty"`
-	OldVerdict  result.Verdict `json:"oldVerdict"`
-	NewVerdict  result.Verdict `json:"newVerdict"`
-	Changes     []Change       `json:"changes"`
-	Unchanged   int            `json:"unchanged"`
-	Environment []Difference   `json:"environment"`
+	Notice     string         `json:"notice,omitempty"`
+	OldVerdict result.Verdict `json:"oldVerdict"`
+	NewVerdict result.Verdict `json:"newVerdict"`
+	result.Comparison
 	// NewFindings are the errors and warnings that only the new run has.
 	NewFindings []result.Finding `json:"newFindings"`
 }
 
-// Change is what became of one spec. A state is empty where the report lacks the spec.
-type Change struct {
-	Kind       Kind         `json:"kind"`
-	Regression bool         `json:"regression"`
-	Spec       string       `json:"spec"`
-	Old        result.State `json:"old,omitempty"`
-	New        result.State `json:"new,omitempty"`
-	Detail     string       `json:"detail,omitempty"`
-	// Paths are those that are broken now and were not before.
-	Paths []string `json:"paths,omitempty"`
-}
-
-// Difference is a part of the environment that is not the same in both runs.
-type Difference struct {
-	Name string `json:"name"`
-	Old  string `json:"old"`
-	New  string `json:"new"`
+// Passes compares the specs from before and after a disruption. The specs of the disruption itself add their outages
+// and their failures. It returns nil if the passes share no spec.
+func Passes(before, after *result.Report, disruption []result.Spec) *result.Comparison {
+	withFailures := *after
+	withFailures.Specs = slices.Concat(layout.InState(disruption, result.Failed), after.Specs)
+	c, err := Reports(before, &withFailures)
+	if err != nil {
+		return nil
+	}
+	c.Figures = figuresOfBoth(before.Specs, slices.Concat(disruption, after.Specs))
+	return &c.Comparison
 }
 
 // Reports compares two reports from reports.Read.
 func Reports(before, after *result.Report) (*Comparison, error) {
 	c := &Comparison{
 		SchemaVersion: schemaVersion, Notice: cmp.Or(after.Notice, before.Notice), OldVerdict: before.Verdict, NewVerdict: after.Verdict,
-		Changes: []Change{}, Environment: environment(before, after), NewFindings: newFindings(before, after),
+		Comparison:  result.Comparison{Changes: []result.Change{}, Figures: figuresOfBoth(before.Specs, after.Specs), Environment: Environment(before, after)},
+		NewFindings: newFindings(before, after),
 	}
 	unmatched := map[string]result.Spec{}
 	for _, spec := range before.Specs {
@@ -96,7 +85,7 @@ func Reports(before, after *result.Report) (*Comparison, error) {
 	}
 	if NeverStarted(after) {
 		// Listing every spec as missing, and every fact that could not be read, would hide the one cause.
-		c.Environment = slices.DeleteFunc(c.Environment, func(d Difference) bool { return d.New == "" })
+		c.Environment = slices.DeleteFunc(c.Environment, func(d result.Difference) bool { return d.New == "" })
 		c.Regressed = c.regressions() > 0
 		return c, nil
 	}
@@ -108,7 +97,7 @@ func Reports(before, after *result.Report) (*Comparison, error) {
 		if _, gone := unmatched[spec.Name]; !gone {
 			continue
 		}
-		change := Change{Kind: Missing, Regression: spec.State != result.Skipped, Spec: spec.Name, Old: spec.State}
+		change := result.Change{Kind: Missing, Regression: spec.State != result.Skipped, Spec: spec.Name, Old: spec.State}
 		// A case of set-up is reported only when it does not pass, so its absence is a cure if the run got as far on as many nodes.
 		if spec.Stage == result.StageSetup && spec.State != result.Passed {
 			change.Regression = false
@@ -119,9 +108,9 @@ func Reports(before, after *result.Report) (*Comparison, error) {
 		c.Changes = append(c.Changes, change)
 	}
 	if lost != "" {
-		c.Changes = append(c.Changes, Change{Kind: LessCovered, Regression: true, Spec: "the run", Detail: lost})
+		c.Changes = append(c.Changes, result.Change{Kind: LessCovered, Regression: true, Spec: "the run", Detail: lost})
 	}
-	slices.SortStableFunc(c.Changes, func(a, b Change) int { return slices.Index(kinds, a.Kind) - slices.Index(kinds, b.Kind) })
+	slices.SortStableFunc(c.Changes, func(a, b result.Change) int { return slices.Index(kinds, a.Kind) - slices.Index(kinds, b.Kind) })
 	c.Regressed = c.regressions() > 0 || (went(before) && !went(after))
 	return c, nil
 }
@@ -135,8 +124,8 @@ func went(report *result.Report) bool {
 }
 
 // changeOf gives no Kind if nothing changed. A spec that the old run lacked is the zero value.
-func changeOf(before, after result.Spec) Change {
-	change := Change{Spec: after.Name, Old: before.State, New: after.State, Detail: layout.Clip(after.Message, maxDetail)}
+func changeOf(before, after result.Spec) result.Change {
+	change := result.Change{Spec: after.Name, Old: before.State, New: after.State, Detail: layout.Clip(after.Message, maxDetail)}
 	switch after.State {
 	case result.Failed:
 		var workedBefore bool
@@ -193,17 +182,6 @@ func newlyBroken(before, after result.Spec) (routes []string, anyWorkedBefore bo
 		}
 	}
 	return routes, anyWorkedBefore
-}
-
-func environment(before, after *result.Report) []Difference {
-	differences := []Difference{}
-	old := layout.Facts(before)
-	for i, fact := range layout.Facts(after) {
-		if fact != old[i] {
-			differences = append(differences, Difference{fact.Name, old[i].Value, fact.Value})
-		}
-	}
-	return differences
 }
 
 func newFindings(before, after *result.Report) []result.Finding {

@@ -1,6 +1,7 @@
 package compare
 
 import (
+	"encoding/json"
 	"io"
 	"strings"
 	"testing"
@@ -30,7 +31,7 @@ func TestEveryChangeOfState(t *testing.T) {
 	}
 	for _, test := range []struct {
 		before, after result.State
-		kind          Kind
+		kind          result.ChangeKind
 		regressed     bool
 	}{
 		{result.Passed, result.Passed, "", false},
@@ -51,7 +52,7 @@ func TestEveryChangeOfState(t *testing.T) {
 		{absent, result.Failed, NewlyFailing, true},
 	} {
 		comparison := compared(t, reportWith(test.before), reportWith(test.after))
-		var kind Kind
+		var kind result.ChangeKind
 		if len(comparison.Changes) > 0 {
 			kind = comparison.Changes[0].Kind
 		}
@@ -160,7 +161,8 @@ func TestEveryFormatNamesTheRegression(t *testing.T) {
 	after := sample.Cut(2, "i/o timeout")
 	after.Cluster.CNI.Version, after.Notice = "v0.28.11", result.StandInNotice
 	comparison := compared(t, sample.Healthy(2), after)
-	for _, write := range []func(io.Writer) error{comparison.WriteText, comparison.WriteJSON, comparison.WriteMarkdown} {
+	writeJSON := func(w io.Writer) error { return json.NewEncoder(w).Encode(comparison) }
+	for _, write := range []func(io.Writer) error{comparison.WriteText, writeJSON, comparison.WriteMarkdown} {
 		var out strings.Builder
 		g.Expect(write(&out)).To(Succeed())
 		for _, want := range []string{"node-isolated", "tcp from linux to windows", "no answer: i/o timeout", "flannel v0.28.4", "flannel v0.28.11", "stand-ins"} {

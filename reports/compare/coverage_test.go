@@ -37,7 +37,7 @@ func TestLostCoverageAndWorseRatesAreRegressions(t *testing.T) {
 	const ok, broken, untested = result.OK, result.Timeout, result.PathSkipped
 	for name, c := range map[string]struct {
 		before, after *result.Report
-		want          Kind
+		want          result.ChangeKind
 	}{
 		"more rounds fail":            {failingRounds(1), failingRounds(3), FailingMore},
 		"fewer rounds fail":           {failingRounds(3), failingRounds(1), StillFailing},
@@ -56,5 +56,5 @@ func TestLostCoverageAndWorseRatesAreRegressions(t *testing.T) {
 
 func TestTheEnvironmentIsThatOfTheTestedNodes(t *testing.T) {
 	got := compared(t, nightly("a", result.OK, result.PathSkipped), nightly("a", result.PathSkipped, result.OK))
-	NewWithT(t).Expect(got.Environment).To(ContainElement(Difference{"Windows build", "10.0.0", "10.0.1"}))
+	NewWithT(t).Expect(got.Environment).To(ContainElement(result.Difference{Name: "Windows build", Old: "10.0.0", New: "10.0.1"}))
 }

@@ -83,8 +83,7 @@ func timingsOf(spec result.Spec) timings {
 // Nodes are not matched by name, since two clusters seldom share names.
 func slowest(measure string, byNode map[string][]float64) (worst float64, node string) {
 	for i, name := range slices.Sorted(maps.Keys(byNode)) {
-		sorted := slices.Sorted(slices.Values(byNode[name]))
-		median := sorted[(len(sorted)-1)/2]
+		median := median(byNode[name])
 		isWorse := median > worst
 		if measure == result.MetricThroughput {
 			isWorse = median < worst

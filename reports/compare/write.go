@@ -8,17 +8,16 @@ import (
 
 	"github.com/hybrid-e2e/hybrid-e2e/internal/markdown"
 	"github.com/hybrid-e2e/hybrid-e2e/internal/plaintext"
-	"github.com/hybrid-e2e/hybrid-e2e/reports"
 	"github.com/hybrid-e2e/hybrid-e2e/reports/internal/layout"
 	"github.com/hybrid-e2e/hybrid-e2e/reports/result"
 )
 
 // Summary counts the changes of each kind, in one line.
-func (c *Comparison) Summary() string {
+func Summary(c *result.Comparison) string {
 	var counts []string
 	for _, kind := range kinds {
-		if count := len(c.ofKind(kind)); count > 0 {
-			counts = append(counts, fmt.Sprintf("%d %s", count, kind.words()))
+		if count := len(ofKind(c, kind)); count > 0 {
+			counts = append(counts, fmt.Sprintf("%d %s", count, wordsOf(kind)))
 		}
 	}
 	verdict := "No regression"
@@ -28,8 +27,8 @@ func (c *Comparison) Summary() string {
 	return fmt.Sprintf("%s: %s.", verdict, strings.Join(append(counts, fmt.Sprintf("%d unchanged", c.Unchanged)), ", "))
 }
 
-func (c *Comparison) verdicts() string {
-	return fmt.Sprintf("The verdict was %s, and is %s.", c.OldVerdict, c.NewVerdict)
+func (c *Comparison) conclusion() string {
+	return fmt.Sprintf("%s The verdict was %s, and is %s.", Summary(&c.Comparison), c.OldVerdict, c.NewVerdict)
 }
 
 // WriteText prints the comparison for a terminal.
@@ -39,27 +38,22 @@ func (c *Comparison) WriteText(w io.Writer) error {
 		fmt.Fprintf(&text, "New finding: %s\n  %s\n\n", plaintext.Line(findingName(finding)), plaintext.Line(finding.Cause))
 	}
 	for _, kind := range kinds {
-		changes := c.ofKind(kind)
+		changes := ofKind(&c.Comparison, kind)
 		if len(changes) == 0 {
 			continue
 		}
-		fmt.Fprintf(&text, "%s (%d)\n", kind.title(), len(changes))
+		fmt.Fprintf(&text, "%s (%d)\n", titleOf(kind), len(changes))
 		for _, change := range changes {
 			fmt.Fprintf(&text, "  %s\n", plaintext.Line(change.Spec))
-			for line := range strings.Lines(change.explanation()) {
+			for line := range strings.Lines(explanation(change)) {
 				fmt.Fprintf(&text, "    %s\n", plaintext.Line(line))
 			}
 		}
 		text.WriteString("\n")
 	}
-	if len(c.Environment) > 0 {
-		text.WriteString("Environment\n")
-		for _, difference := range c.Environment {
-			fmt.Fprintf(&text, "  %s: %s -> %s\n", difference.Name, shown(difference.Old), shown(difference.New))
-		}
-		text.WriteString("\n")
-	}
-	fmt.Fprintln(&text, c.Summary(), c.verdicts())
+	writeDifferences(&text, "Figures", c.Figures)
+	writeDifferences(&text, "Environment", c.Environment)
+	fmt.Fprintln(&text, c.conclusion())
 	if c.Notice != "" {
 		fmt.Fprintln(&text, plaintext.Line(c.Notice))
 	}
@@ -67,8 +61,11 @@ func (c *Comparison) WriteText(w io.Writer) error {
 	return err
 }
 
-// WriteJSON prints the comparison for programs.
-func (c *Comparison) WriteJSON(w io.Writer) error { return reports.WriteJSON(w, c) }
+func writeDifferences(text *strings.Builder, heading string, differences []result.Difference) {
+	if len(differences) > 0 {
+		fmt.Fprintf(text, "%s\n  %s\n\n", heading, strings.Join(layout.Differences(differences), "\n  "))
+	}
+}
 
 // WriteMarkdown prints the comparison for a pull request or a job summary.
 func (c *Comparison) WriteMarkdown(w io.Writer) error {
@@ -81,24 +78,29 @@ func (c *Comparison) WriteMarkdown(w io.Writer) error {
 
 // AddTo adds the body of WriteMarkdown to a document.
 func (c *Comparison) AddTo(document *markdown.Document) {
-	document.Paragraph(c.Summary() + " " + c.verdicts())
-	var findings, changes, differences [][]string
+	document.Paragraph(c.conclusion())
+	findings := layout.Table{Header: []string{"New finding", "Cause"}}
 	for _, finding := range c.NewFindings {
-		findings = append(findings, []string{findingName(finding), finding.Cause})
+		findings.Add(findingName(finding), finding.Cause)
 	}
-	for _, change := range c.Changes {
-		changes = append(changes, []string{change.Kind.title(), change.Spec, strings.ReplaceAll(change.explanation(), "\n", "; ")})
+	for _, table := range append([]layout.Table{findings}, Tables(&c.Comparison, "Old", "New")...) {
+		document.Table(table.Header, table.Rows)
 	}
-	for _, difference := range c.Environment {
-		differences = append(differences, []string{difference.Name, shown(difference.Old), shown(difference.New)})
-	}
-	document.Table([]string{"New finding", "Cause"}, findings)
-	document.Table([]string{"Change", "Spec", "Detail"}, changes)
-	document.Table([]string{"Environment", "Old", "New"}, differences)
 }
 
-func (c *Comparison) ofKind(kind Kind) []Change {
-	var changes []Change
+// Tables has the changes, the figures and the environment, with the given names for the two sides.
+func Tables(c *result.Comparison, old, current string) []layout.Table {
+	changes := layout.Table{Header: []string{"Change", "Spec", "Detail"}}
+	for _, change := range c.Changes {
+		changes.Add(titleOf(change.Kind), change.Spec, strings.ReplaceAll(explanation(change), "\n", "; "))
+	}
+	return []layout.Table{
+		changes, layout.DifferenceTable(c.Figures, "Figure", old, current), layout.DifferenceTable(c.Environment, "Environment", old, current),
+	}
+}
+
+func ofKind(c *result.Comparison, kind result.ChangeKind) []result.Change {
+	var changes []result.Change
 	for _, change := range c.Changes {
 		if change.Kind == kind {
 			changes = append(changes, change)
@@ -107,19 +109,20 @@ func (c *Comparison) ofKind(kind Kind) []Change {
 	return changes
 }
 
-func (c Change) explanation() string {
-	switch c.Kind {
-	case NewlyBlocked:
+func explanation(change result.Change) string {
+	if change.Kind == NewlyBlocked {
 		// It would repeat the failure above it.
 		return ""
-	default:
-		return cmp.Or(c.Detail, layout.List(c.Paths))
 	}
+	return cmp.Or(change.Detail, layout.List(change.Paths))
 }
 
-func (k Kind) words() string { return strings.ReplaceAll(string(k), "-", " ") }
+func wordsOf(kind result.ChangeKind) string { return strings.ReplaceAll(string(kind), "-", " ") }
 
-func (k Kind) title() string { return strings.ToUpper(string(k[:1])) + k.words()[1:] }
+func titleOf(kind result.ChangeKind) string {
+	words := cmp.Or(wordsOf(kind), "changed")
+	return strings.ToUpper(words[:1]) + words[1:]
+}
 
 func findingName(finding result.Finding) string {
 	if len(finding.Nodes) == 0 {
@@ -127,5 +130,3 @@ func findingName(finding result.Finding) string {
 	}
 	return finding.ID + " on " + layout.List(finding.Nodes)
 }
-
-func shown(value string) string { return cmp.Or(plaintext.Line(value), "(none)") }

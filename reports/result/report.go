@@ -39,9 +39,13 @@ type Report struct {
 	Run         Run     `json:"run"`
 	Cluster     Cluster `json:"cluster"`
 	// ClusterAfter is the environment after --during's command or the restarts.
-	ClusterAfter *Cluster  `json:"clusterAfter,omitempty"`
-	Specs        []Spec    `json:"specs"`
-	Findings     []Finding `json:"findings"`
+	ClusterAfter *Cluster `json:"clusterAfter,omitempty"`
+	// BeforeAndAfter compares the pass before --during's command or the restarts with the pass after them.
+	BeforeAndAfter *Comparison `json:"beforeAndAfter,omitempty"`
+	// Groups sum up the paths of a run that has target nodes.
+	Groups   []NodeGroup `json:"groups,omitempty"`
+	Specs    []Spec      `json:"specs"`
+	Findings []Finding   `json:"findings"`
 	// Timeline is what happened in the cluster while the specs ran.
 	Timeline []Event `json:"timeline,omitempty"`
 }
@@ -69,6 +73,7 @@ type Run struct {
 	Focus          string    `json:"focus,omitempty"`
 	Skip           string    `json:"skip,omitempty"`
 	LabelFilter    string    `json:"labelFilter,omitempty"`
+	TargetNodes    string    `json:"targetNodes,omitempty"`
 	Started        time.Time `json:"started"`
 	Seconds        float64   `json:"seconds"`
 	// Coverage says which nodes and pairs were probed, where that is not all of them.
@@ -85,6 +90,10 @@ type Cluster struct {
 	// KubeProxyMode is the mode on each system, such as "nftables, kernelspace on Windows".
 	KubeProxyMode string `json:"kubeProxyMode,omitempty"`
 	Nodes         []Node `json:"nodes"`
+	// Components are the workloads and settings that make up the network.
+	Components []Component `json:"components,omitempty"`
+	// UnreadKinds are the kinds of component that could not be read, and so may be missing.
+	UnreadKinds []string `json:"unreadKinds,omitempty"`
 }
 
 // CNI is the network plugin, as read from the running cluster. What could not be read is empty.
@@ -116,6 +125,8 @@ type Node struct {
 	Kubelet string `json:"kubelet,omitempty"`
 	Runtime string `json:"runtime,omitempty"`
 	Zone    string `json:"zone,omitempty"`
+	// Target marks a node that --target-nodes chose. The other nodes are then its peers.
+	Target bool `json:"target,omitempty"`
 	// Untested is why the node was left out, if it was.
 	Untested string `json:"untested,omitempty"`
 	// Excluded means that the user left the node out, by a selector or --max-nodes. Other untested nodes could not be tested.

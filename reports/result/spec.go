@@ -137,12 +137,16 @@ type Metric struct {
 // Amount spells the value with its unit.
 func (m Metric) Amount() string {
 	switch {
+	case m.Unit == Seconds && m.Value == 0:
+		return "0s"
 	case m.Unit == Seconds && m.Value < 0.01:
 		return fmt.Sprintf("%.2fms", m.Value*1000)
 	case m.Unit == Seconds && m.Value < 0.9995:
 		return fmt.Sprintf("%.0fms", m.Value*1000)
 	case m.Unit == Seconds:
 		return fmt.Sprintf("%.1fs", m.Value)
+	case m.Unit == Percent:
+		return fmt.Sprintf("%.3g%%", m.Value)
 	case m.Unit == Count:
 		return fmt.Sprintf("%.6g", m.Value)
 	default:

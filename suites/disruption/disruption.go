@@ -48,13 +48,7 @@ func during() *Spec {
 		Profile: Disruptive, Serial: true, Windows: true,
 		Needs: []Need{needDuring}, After: EveryPathWorks(result.StageClusterIP), Permissions: disruptionPermissions,
 		Announce: "hold connections open while it runs the user's command", Particulars: func(env *Env) string { return env.Disruption.During.Shown },
-		Run: func(ctx context.Context, t *T) {
-			runDisruption(ctx, t, "the command", nil, func(ctx context.Context, p *Path) {
-				if err := t.Disruption.During.Run(ctx, ""); err != nil {
-					p.Error(err)
-				}
-			})
-		},
+		Run: runUsersCommand,
 	}
 }
 
@@ -73,13 +67,26 @@ func (r restart) spec(d Direction) *Spec {
 		Announce: fmt.Sprintf("restart %s, one %s node at a time", r.what, d.To), Particulars: func(env *Env) string { return r.particulars(env, d.To) },
 		Run: func(ctx context.Context, t *T) {
 			for _, node := range targetNodes(t.Env, d.To) {
-				runDisruption(ctx, t, fmt.Sprintf("the restart of %s on %s", r.what, node.Name), node, r.do)
+				runDisruption(ctx, t, fmt.Sprintf("the restart of %s on %s", r.what, node.Name), node, r.carryOut)
 			}
 			if paths := t.Outcome.Paths; len(paths) > 0 && !slices.ContainsFunc(paths, func(p result.Path) bool { return p.Outcome != result.PathSkipped }) {
 				t.Skip(result.SkipLacking, LacksRestart, paths[0].Detail)
 			}
 		},
 	}
+}
+
+func (r restart) carryOut(ctx context.Context, o *disruptionRun, paths Paths) bool {
+	recovery := pathsTo(paths, toRecovery)[0]
+	if r.do(ctx, recovery); recovery.Result.Outcome == result.PathSkipped {
+		o.Warn(recovery.Result.Detail)
+		paths.Each(func(p *Path) { p.Skip(recovery.Result.Detail) })
+		return false
+	}
+	if !recovery.OK() {
+		paths.Where(o.touchesTargetNode).Block(o.title + " failed")
+	}
+	return true
 }
 
 func (r restart) particulars(env *Env, os result.OS) string {

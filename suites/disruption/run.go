@@ -32,10 +32,15 @@ type disruptionRun struct {
 	nodes      []*fixtures.Node
 	// The roles of the pods that only this disruption has.
 	monitor, newPod fixtures.Role
+	// drained are the nodes from which the user's command has evicted the run's pods.
+	drained []*fixtures.Node
 }
 
+// disrupter carries a disruption out, and returns false if it turns out that there is nothing to disrupt.
+type disrupter func(context.Context, *disruptionRun, Paths) bool
+
 // runDisruption watches every path through a disruption, then checks it again.
-func runDisruption(ctx context.Context, t *T, title string, targetNode *fixtures.Node, disrupt func(context.Context, *Path)) {
+func runDisruption(ctx context.Context, t *T, title string, targetNode *fixtures.Node, disrupt disrupter) {
 	suffix := string(t.Spec.Check)
 	if targetNode != nil {
 		suffix = targetNode.Pod(fixtures.Role(suffix))
@@ -69,7 +74,7 @@ func watchedNodes(t *T, targetNode *fixtures.Node) []*fixtures.Node {
 	for _, os := range fixtures.Systems {
 		sample := t.OnePerBuild(os, nil)
 		for _, node := range t.Pool(os) {
-			if len(sample) < probe.FullMatrixNodes/2 && !slices.Contains(sample, node) {
+			if (node.Target || len(sample) < probe.FullMatrixNodes/2) && !slices.Contains(sample, node) {
 				sample = append(sample, node)
 			}
 		}
@@ -82,7 +87,10 @@ func watchedNodes(t *T, targetNode *fixtures.Node) []*fixtures.Node {
 }
 
 func (o *disruptionRun) routes() []Route {
-	routes := []Route{{Source: o.targetNode, Target: o.targetNode, TargetName: "command", Variant: o.variant(toRecovery)}}
+	var routes []Route
+	if o.targetNode != nil {
+		routes = append(routes, Route{Source: o.targetNode, Target: o.targetNode, Variant: o.variant(toRecovery)})
+	}
 	for _, source := range o.nodes {
 		for _, target := range o.nodes {
 			routes = append(routes, Route{Source: source, Target: target, Variant: o.variant(toPod)})
@@ -111,9 +119,9 @@ func pathsTo(c Paths, to ...string) Paths {
 	})
 }
 
-func (o *disruptionRun) run(ctx context.Context, paths Paths, disrupt func(context.Context, *Path)) {
-	existing, recovery := pathsTo(paths, toPod, toService), pathsTo(paths, toRecovery)
-	if len(recovery) == 0 || len(existing) == 0 {
+func (o *disruptionRun) run(ctx context.Context, paths Paths, disrupt disrupter) {
+	existing := pathsTo(paths, toPod, toService)
+	if len(existing) == 0 || o.targetNode != nil && len(pathsTo(paths, toRecovery)) == 0 {
 		paths.Block(o.title + " was not carried out, since an earlier stage failed there")
 		return
 	}
@@ -127,20 +135,17 @@ func (o *disruptionRun) run(ctx context.Context, paths Paths, disrupt func(conte
 
 	o.Progress.Note(fmt.Sprintf("%s begins, with connections held on %d paths", o.title, len(existing.Where((*Path).OK))))
 	watch.began = time.Now()
-	if disrupt(ctx, recovery[0]); recovery[0].Result.Outcome == result.PathSkipped {
-		o.Warn(recovery[0].Result.Detail)
-		paths.Each(func(p *Path) { p.Skip(recovery[0].Result.Detail) })
+	if !disrupt(ctx, o, paths) {
 		return
 	}
 	o.Disrupted = true
-	if o.targetNode != nil && !recovery[0].OK() {
-		paths.Where(o.touchesTargetNode).Block(o.title + " failed")
-	}
 	o.restoreProbePods(ctx, paths)
 	// A restarted agent may be Ready before it has touched anything. New objects that work show that it has caught up.
 	o.checkNewPods(ctx, pathsTo(paths, toNewPod))
 	existing.Each(func(p *Path) { o.reachExisting(ctx, p) })
-	watch.measure(ctx, existing.Where(func(p *Path) bool { return !o.cutsOffPods(p.Source) }))
+	watch.measure(ctx, existing.Where(func(p *Path) bool {
+		return !o.cutsOffPods(p.Source) && !slices.Contains(o.drained, p.Source) && !slices.Contains(o.drained, p.Target)
+	}))
 	for _, p := range paths.Where(hasFailed) {
 		p.NoteStep("after " + o.title)
 	}

@@ -21,6 +21,9 @@ func TestCalico(t *testing.T) {
 		showOnFailure(t, run)
 		expectCleanRun(t, "on Calico", run)
 		NewWithT(t).Expect(run.Report.Cluster.CNI).To(Equal(result.CNI{Name: "calico", Version: "v3.31.0", Mode: "vxlan"}))
+		NewWithT(t).Expect(run.Report.Cluster.Components).To(ContainElements(
+			And(HaveField("Kind", "IPPool"), HaveField("Settings", ContainElement(result.Setting{Name: "vxlanMode", Value: "Always"}))),
+			And(HaveField("Name", "calico-config"), HaveField("Settings", ContainElement(HaveField("Name", HavePrefix("cni_network_config: plugins[0]")))))))
 	})
 	t.Run("the extended profile passes, with Felix for its policies", func(t *testing.T) {
 		g, run := NewWithT(t), lab.Run(t, "--profile", "extended", "--require", "network-policy,gateway")

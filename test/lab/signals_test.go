@@ -139,7 +139,7 @@ func TestSurviveAFullDiskWithNoHalfWrittenReport(t *testing.T) {
 	files, err := os.ReadDir(kept)
 	g.Expect(files, err).To(HaveLen(3))
 	g.Expect(os.ReadFile(filepath.Join(kept, "junit_01.xml"))).To(ContainSubstring("<error "))
-	endings := map[string]string{"junit_01.xml": `</testsuites>\s*$`, "report.json": `(?m)^}\s*\z`, "report.html": `</html>\s*$`}
+	endings := map[string]string{"junit_01.xml": `</testsuites>\s*$`, "report.json": `(?m)^}\s*\z`, "report.html": `</html>\s*$`, "report.md": `\|\n\n\z`}
 	for _, file := range files {
 		g.Expect(endings).To(HaveKey(file.Name()))
 		g.Expect(os.ReadFile(filepath.Join(kept, file.Name()))).To(MatchRegexp(endings[file.Name()]))

@@ -41,13 +41,13 @@ func TestTheAgentIsDeliveredAndAWaitingShellBecomesIt(t *testing.T) {
 	for name, home := range map[string]string{"the volume": volume + "/agent", "a folder with a drive": "C:" + volume + "/public"} {
 		t.Run(name, func(t *testing.T) {
 			g, installer := NewWithT(t), probe.AgentInstaller{Stall: time.Minute}
-			probe.Homes = []string{home}
+			homes := []string{home}
 			output, request := gbytes.NewBuffer(), fmt.Sprintf(`{"kind":%q}`, agent.KindPing)
 			go func() {
-				_ = pod.Exec(t.Context(), probe.AwaitCommand("probe", request), strings.NewReader(""), output, output)
+				_ = pod.Exec(t.Context(), probe.AwaitCommand(homes, "probe", request), strings.NewReader(""), output, output)
 			}()
 
-			installed, err := installer.Deliver(t.Context(), pod, probe.Homes)
+			installed, err := installer.Deliver(t.Context(), pod, homes)
 			g.Expect(installed, err).To(HaveField("Path", MatchRegexp(`^[A-Za-z]:/.*/agent\.exe$`)))
 			session := probe.NewStreams(t.Context(), 1).Vantage(probe.Launch(pod, installed.Path), nil)
 			g.Expect(session.Probe(t.Context(), agent.Request{Kind: agent.KindPing})).To(HaveField("Outcome", agent.OK))

@@ -401,6 +401,11 @@
   candidates: [hns-restart-lost-endpoints, hns-lb-missing, kube-proxy-slow-sync, policy-update-resets-connections, calico-boot-network-race,
     antrea-stale-ovs-after-reboot, route-to-node-missing]
 
+- id: no-working-control
+  when: With `--target-nodes`, a check fails on every path. Or no Linux node is tested, and DNS, a load balancer or an ingress fails.
+  statement: "Paths fail, but there is no working control: %s. So the run cannot tell which node or component is at fault."
+  fix: Run again with no --target-nodes and no --node-selector, and repair what that finds. Then name the nodes with --target-nodes, and leave at least two working nodes as peers, one of them Linux.
+
 - id: check-fails
   when: Any other check fails.
   statement: A check fails %s.

@@ -24,7 +24,7 @@ func Facts(report *result.Report) []Fact {
 	}
 	return append(facts,
 		Fact{"Provider", run.Provider}, Fact{"Profile", run.Profile},
-		Fact{"Focus", run.Focus}, Fact{"Skip", run.Skip}, Fact{"Label filter", run.LabelFilter},
+		Fact{"Target nodes", run.TargetNodes}, Fact{"Focus", run.Focus}, Fact{"Skip", run.Skip}, Fact{"Label filter", run.LabelFilter},
 		Fact{"Harness", run.HarnessVersion},
 	)
 }

@@ -11,6 +11,7 @@ import (
 	"io"
 	"strings"
 
+	"github.com/hybrid-e2e/hybrid-e2e/reports/compare"
 	"github.com/hybrid-e2e/hybrid-e2e/reports/internal/layout"
 	"github.com/hybrid-e2e/hybrid-e2e/reports/result"
 )
@@ -18,6 +19,8 @@ import (
 var (
 	//go:embed page.html
 	markup string
+	//go:embed rows.html
+	rowsMarkup string
 	//go:embed page.css
 	embeddedStyle string
 	//go:embed page.js
@@ -30,17 +33,25 @@ var (
 	script = strings.ReplaceAll(embeddedScript, "\r", "")
 )
 
-var pageTemplate = template.Must(template.New("page").Funcs(template.FuncMap{
-	"counts":   layout.Counts,
-	"duration": layout.Duration,
-	"list":     layout.List,
-	"metric":   layout.Metric,
-	"plural":   layout.Plural,
-	"rounds":   layout.Rounds,
-	"samples":  layout.Samples,
-	"proof":    layout.Proof,
-	"glyph":    stateGlyph,
-	"split":    strings.Split,
+// NewTemplate returns one that has "rows", which shows a layout.Table.
+func NewTemplate() *template.Template { return template.Must(template.New("page").Parse(rowsMarkup)) }
+
+var pageTemplate = template.Must(NewTemplate().Funcs(template.FuncMap{
+	"counts":            layout.Counts,
+	"duration":          layout.Duration,
+	"list":              layout.List,
+	"metric":            layout.Metric,
+	"plural":            layout.Plural,
+	"rounds":            layout.Rounds,
+	"samples":           layout.Samples,
+	"proof":             layout.Proof,
+	"groupTable":        layout.GroupTable,
+	"outageTable":       layout.OutageTable,
+	"componentTable":    layout.ComponentTable,
+	"comparisonSummary": compare.Summary,
+	"comparisonTables":  compare.Tables,
+	"glyph":             stateGlyph,
+	"split":             strings.Split,
 	"firstLine": func(text string) string {
 		line, _, _ := strings.Cut(text, "\n")
 		return line
@@ -58,9 +69,22 @@ type content struct {
 	Maps     *heatMaps
 	Speeds   []speedTable
 	Timeline timeline
-	Policy   string
-	Style    template.CSS
-	Script   template.JS
+	Head
+	Script template.JS
+}
+
+// Head is the style sheet of a page, and the content security policy that allows it.
+type Head struct {
+	Style  template.CSS
+	Policy string
+}
+
+// NewHead adds a page's own rules to those of report.html.
+func NewHead(ownStyle string) Head {
+	whole := style + strings.ReplaceAll(ownStyle, "\r", "")
+	// Were text from the cluster ever to become markup, it could still neither run nor load anything.
+	policy := fmt.Sprintf("default-src 'none'; base-uri 'none'; form-action 'none'; style-src %s; script-src %s", digest(whole), digest(script))
+	return Head{template.CSS(whole), policy}
 }
 
 // Write renders a report that has been through the guard.
@@ -73,10 +97,8 @@ func Write(w io.Writer, report *result.Report) error {
 		Maps:     newHeatMaps(report),
 		Speeds:   newSpeedTables(report),
 		Timeline: newTimeline(report),
-		// Were text from the cluster ever to become markup, it could still neither run nor load anything.
-		Policy: fmt.Sprintf("default-src 'none'; base-uri 'none'; form-action 'none'; style-src %s; script-src %s", digest(style), digest(script)),
-		Style:  template.CSS(style),
-		Script: template.JS(script),
+		Head:     NewHead(""),
+		Script:   template.JS(script),
 	})
 }
 

@@ -37,3 +37,18 @@ func TestCompareExitStatuses(t *testing.T) {
 	wantOutcome(t, 2, "share no spec", "compare", old, save(strings.Replace(passing, "tcp", "udp", 1)))
 	wantOutcome(t, 2, "missing.json", "compare", old, "missing.json")
 }
+
+func TestHistoryExitStatuses(t *testing.T) {
+	const failing = `{"schemaVersion": 1, "verdict": "fail", "run": {"started": "2026-03-04T05:06:07Z"}, "specs": [{"name": "tcp", "state": "failed"}]}`
+	dir := t.TempDir()
+	wantOutcome(t, 2, "no report.json", "history", dir)
+	wantOutcome(t, 2, "missing", "history", filepath.Join(dir, "missing"))
+	for name, text := range map[string]string{"report.json": failing, "report-cut.json": failing[:40]} {
+		NewWithT(t).Expect(os.WriteFile(filepath.Join(dir, name), []byte(text), 0o644)).To(Succeed())
+	}
+	wantOutcome(t, 0, "report-cut.json: it is truncated", "history", dir)
+	for output, want := range map[string]string{"text": "Broken since", "json": `"state": "broken"`, "markdown": "### Broken since", "html": "<h3>Broken since"} {
+		wantOutcome(t, 0, want, "history", "--output", output, dir)
+	}
+	wantOutcome(t, 2, "markdown or html", "history", "--output", "xml", dir)
+}

@@ -38,7 +38,7 @@ Exit status: 0 nothing failed; 1 a failure, a regression, a CNI that does not st
 		},
 	}
 	flags.add(cmd)
-	choosePrinter := addPrinterFlag(cmd)
+	choosePrinter := addPrinterFlag[*qualify.Qualification](cmd)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		write, err := choosePrinter()
 		if err != nil {

@@ -112,6 +112,7 @@ func newRootCommand() *cobra.Command {
 		newDoctorCommand(),
 		newExplainCommand(),
 		newCompareCommand(),
+		newHistoryCommand(),
 		newQualifyCommand(),
 		newVersionCommand(),
 	)

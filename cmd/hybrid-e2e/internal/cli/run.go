@@ -20,11 +20,12 @@ func newRunCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "run",
 		Short: "Test a cluster's network, and name the cause of what fails",
-		Long: `Run the suites on a cluster, and write junit_01.xml, report.json and report.html.
+		Long: `Run the suites on a cluster, and write junit_01.xml, report.json, report.html and report.md.
 
 Exit status: 0 pass or partial; 1 fail; 2 bad usage or input; 3 could not run or probe; 130 interrupted.`,
 		Example: `  hybrid-e2e run --kubeconfig ~/.kube/config --focus windows
   hybrid-e2e run --provider lab
+  hybrid-e2e run --target-nodes pool=new
   hybrid-e2e run --outside ssh://bastion --require loadbalancer,ingress --yes`,
 		// Bad usage is refused here or by e2e.Run, both of which mark the report folder.
 		Args: func(cmd *cobra.Command, args []string) error {

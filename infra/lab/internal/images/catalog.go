@@ -73,6 +73,14 @@ func service(name string, runsOn func(layout.Node) bool, path, program string) r
 	return recipe{name: name, runsOn: runsOn, entrypoint: []string{path}, programs: map[string]string{path: program}}
 }
 
+func flannelImages(version, program string) []recipe {
+	linux := service(Flannel(version), linuxNode, "/opt/bin/flanneld", program)
+	linux.nft, linux.files = true, map[string]string{"/opt/bin/install-conf": installConf, "/flannel": flannelCNI}
+	windows := linux
+	windows.name, windows.runsOn = FlannelWindows(version), windowsNode
+	return []recipe{linux, windows}
+}
+
 func catalog(shape layout.Shape) []recipe {
 	agnhost := service(Agnhost, linuxNode, "/agnhost", "agnhost")
 	agnhost.cmd = []string{"pause"}
@@ -84,11 +92,6 @@ func catalog(shape layout.Shape) []recipe {
 	kubeProxy.nft = true
 	kubeProxyWindows := kubeProxy
 	kubeProxyWindows.name, kubeProxyWindows.runsOn = KubeProxyWindows, windowsNode
-
-	flannel := service(Flannel(shape.FlannelVersion), linuxNode, "/opt/bin/flanneld", "flanneld")
-	flannel.nft, flannel.files = true, map[string]string{"/opt/bin/install-conf": installConf, "/flannel": flannelCNI}
-	flannelWindows := flannel
-	flannelWindows.name, flannelWindows.runsOn = FlannelWindows(shape.FlannelVersion), windowsNode
 
 	// This one runs once an agent has been copied among the lab's programs.
 	agent := service("hybrid-e2e.test/agent:lab", anyNode, "/hybrid-e2e-agent", "hybrid-e2e-agent")
@@ -107,7 +110,10 @@ func catalog(shape layout.Shape) []recipe {
 	if shape.HasCalico() {
 		recipes = append(recipes, calicoImages()...)
 	} else {
-		recipes = append(recipes, flannel, flannelWindows)
+		recipes = append(recipes, flannelImages(shape.FlannelVersion, "flanneld")...)
+	}
+	for _, version := range programs.FlannelUpgrades(shape) {
+		recipes = append(recipes, flannelImages(version, "flanneld-"+version)...)
 	}
 	for _, release := range layout.Releases {
 		recipes = append(recipes, recipe{

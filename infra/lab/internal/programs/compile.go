@@ -1,6 +1,7 @@
 package programs
 
 import (
+	"cmp"
 	"context"
 	_ "embed"
 	"errors"
@@ -9,6 +10,7 @@ import (
 	"os/exec"
 	"path"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/hybrid-e2e/hybrid-e2e/infra/lab/internal/layout"
@@ -57,6 +59,15 @@ func calicoBuild() build {
 // FlannelVersions are those whose checksums are pinned.
 var FlannelVersions = []string{"v0.28.4", "v0.28.10", DefaultFlannelVersion}
 
+// FlannelUpgrades returns the versions to which a lab can be upgraded, by changing its DaemonSets' images.
+func FlannelUpgrades(shape layout.Shape) []string {
+	return FlannelVersions[slices.Index(FlannelVersions, cmp.Or(shape.FlannelVersion, DefaultFlannelVersion))+1:]
+}
+
+func flannelBuild(version string) build {
+	return build{name: "Flannel " + version, require: FlannelManifest.module + "@" + version, packages: []string{"./flanneld"}, manifest: FlannelManifest}
+}
+
 type build struct {
 	name string
 	// module has the files of the Go module, and pins those that decide the result. Both default to the main one's.
@@ -67,6 +78,8 @@ type build struct {
 	packages []string
 	// manifest, if set, is kept beside the programs.
 	manifest Manifest
+	// suffix ends the names of its files in a lab that has several versions.
+	suffix string
 }
 
 // Manifest is a file in a module that the lab compiles.
@@ -96,9 +109,12 @@ func (c Cache) goFiles(ctx context.Context, shape layout.Shape) (map[string]stri
 	if shape.HasCalico() {
 		builds = append(builds, calicoBuild())
 	} else {
-		builds = append(builds, build{name: "kube-router", packages: []string{"./netpol"}}, build{
-			name: shape.CNI(), require: FlannelManifest.module + "@" + shape.FlannelVersion, packages: []string{"./flanneld"}, manifest: FlannelManifest,
-		})
+		builds = append(builds, build{name: "kube-router", packages: []string{"./netpol"}}, flannelBuild(shape.FlannelVersion))
+	}
+	for _, version := range FlannelUpgrades(shape) {
+		upgrade := flannelBuild(version)
+		upgrade.suffix = "-" + version
+		builds = append(builds, upgrade)
 	}
 	files := map[string]string{}
 	for i, b := range builds {
@@ -113,10 +129,10 @@ func (c Cache) goFiles(ctx context.Context, shape layout.Shape) (map[string]stri
 			}
 		}
 		for _, pkg := range b.packages {
-			files["bin/"+path.Base(pkg)] = filepath.Join(output, path.Base(pkg))
+			files["bin/"+path.Base(pkg)+b.suffix] = filepath.Join(output, path.Base(pkg))
 		}
 		if b.manifest.file != "" {
-			files[b.manifest.installedAs()] = filepath.Join(output, path.Base(b.manifest.file))
+			files[b.manifest.installedAs()+b.suffix] = filepath.Join(output, path.Base(b.manifest.file))
 		}
 	}
 	if shape.HasCalico() {
