@@ -19,7 +19,7 @@ func historyPage(t *testing.T, nights int) string {
 	dir := t.TempDir()
 	for night := range nights {
 		report := sample.Healthy(2)
-		if night%7 == 3 || night >= nights-4 {
+		if night%7 == 2 || night >= nights-4 {
 			report = sample.Cut(2, "timeout")
 		}
 		sample.Night(report, night).Specs[3].Name = sample.Hostile
@@ -49,6 +49,7 @@ func TestHistoryInABrowser(t *testing.T) {
 			"stand-ins", "Specs by run", "<img src=x", "broken", "Broken since", "Backend.Port", "node-isolated", "slowest programming time")
 		g.Expect(b.eval(t, "document.querySelector('.runs tbody tr').querySelectorAll('.green, .red').length")).To(Equal(fmt.Sprint(nights)))
 		g.Expect(b.eval(t, "document.querySelector('.chart').querySelectorAll('circle').length")).To(Equal(fmt.Sprint(nights)))
+		g.Expect(b.eval(t, "document.querySelector('.state-broken').getBoundingClientRect().right < innerWidth")).To(Equal("true"), "the latest run is in view")
 		g.Expect(b.eval(t, "document.images.length")).To(Equal("0"))
 		b.open(t, page, "light", 390)
 		g.Expect(b.eval(t, "document.documentElement.scrollWidth <= innerWidth")).To(Equal("true"))

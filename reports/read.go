@@ -51,27 +51,21 @@ func parse(text []byte) (*result.Report, error) {
 	if err := inputlimit.CheckJSON(text, inputlimit.MaxPaths); err != nil {
 		return nil, err
 	}
-	// The version comes first, since a newer schema may not fit our types.
-	var head struct {
-		SchemaVersion int `json:"schemaVersion"`
-	}
-	if err := decode(text, &head); err != nil {
-		return nil, err
-	}
-	switch {
-	case head.SchemaVersion < 1:
-		return nil, errors.New("it has no schemaVersion, so it is not a report.json of hybrid-e2e")
-	case head.SchemaVersion > result.SchemaVersion:
-		return nil, fmt.Errorf("it has the newer schema version %d, and this release reads up to %d: upgrade hybrid-e2e", head.SchemaVersion, result.SchemaVersion)
-	}
 	report := &result.Report{}
-	if err := decode(text, report); err != nil {
+	err := decode(text, report)
+	switch {
+	case report.SchemaVersion > result.SchemaVersion:
+		// This outranks an error, since a newer schema may not fit our types. The decoder goes on past such a field.
+		return nil, fmt.Errorf("it has the newer schema version %d, and this release reads up to %d: upgrade hybrid-e2e", report.SchemaVersion, result.SchemaVersion)
+	case err != nil:
 		return nil, err
+	case report.SchemaVersion < 1:
+		return nil, errors.New("it has no schemaVersion, so it is not a report.json of hybrid-e2e")
 	}
 	return report, validate(report)
 }
 
-func decode[T any](text []byte, into *T) error {
+func decode(text []byte, into *result.Report) error {
 	decoder := json.NewDecoder(bytes.NewReader(text))
 	err := decoder.Decode(into)
 	if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
