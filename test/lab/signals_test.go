@@ -137,7 +137,7 @@ func TestSurviveAFullDiskWithNoHalfWrittenReport(t *testing.T) {
 	g.Expect(output.Stderr).To(ContainSubstring("no space left on device"))
 	g.Expect(namespacesOfRuns(t, lab)).To(BeEmpty())
 	files, err := os.ReadDir(kept)
-	g.Expect(files, err).To(HaveLen(3))
+	g.Expect(files, err).To(HaveLen(4))
 	g.Expect(os.ReadFile(filepath.Join(kept, "junit_01.xml"))).To(ContainSubstring("<error "))
 	endings := map[string]string{"junit_01.xml": `</testsuites>\s*$`, "report.json": `(?m)^}\s*\z`, "report.html": `</html>\s*$`, "report.md": `\|\n\n\z`}
 	for _, file := range files {
