@@ -14,7 +14,7 @@ import (
 func TestAnOptInAddsItsSpecAndNoOther(t *testing.T) {
 	g := NewWithT(t)
 	for want, options := range map[result.Check]Options{
-		result.CheckDuring:      {Focus: "dns", Disruption: Disruption{During: "true"}},
+		result.CheckDuring:      {Focus: "dns", Skip: "latency", Disruption: Disruption{During: "true"}},
 		result.CheckHostProcess: {Workloads: Workloads{HostProcess: true}, Require: []string{"host-process"}},
 	} {
 		checked, err := options.check()
@@ -23,6 +23,17 @@ func TestAnOptInAddsItsSpecAndNoOther(t *testing.T) {
 		g.Expect(added).To(HaveLen(1), "%+v", want)
 		g.Expect(added[0].Check).To(Equal(want), "%+v", want)
 	}
+}
+
+func TestDuringMeasuresLatencyAndCanBeTheOnlyFocus(t *testing.T) {
+	g, options := NewWithT(t), Options{Focus: `\[disruption\]`, Disruption: Disruption{During: "true"}}
+	checked, err := options.check()
+	g.Expect(err).NotTo(HaveOccurred())
+	added := slices.DeleteFunc(checked.specs, func(spec *engine.Spec) bool { return spec.Profile == engine.Core })
+	g.Expect(added).To(HaveLen(7))
+	g.Expect(added[:6]).To(HaveEach(HaveField("Check", result.CheckLatency)))
+	options.Focus = "mistyped"
+	g.Expect(options.check()).Error().To(MatchError(ContainSubstring("select no spec")))
 }
 
 func TestBadOptInsAreRefused(t *testing.T) {
