@@ -84,7 +84,22 @@ func (b Backend) Serve(ctx context.Context) error {
 func listenTCP(ctx context.Context, address string) (net.Listener, error) {
 	config := net.ListenConfig{KeepAlive: -1}
 	config.SetMultipathTCP(false)
-	return config.Listen(ctx, "tcp", address)
+	listener, err := config.Listen(ctx, "tcp", address)
+	return lastingListener{listener}, err
+}
+
+// lastingListener ends only when it is closed. Winsock can fail an accept for a connection that was reset while it
+// waited, as the latency probe's are, and net/http would then stop serving.
+type lastingListener struct{ net.Listener }
+
+func (l lastingListener) Accept() (net.Conn, error) {
+	for {
+		conn, err := l.Listener.Accept()
+		if err == nil || errors.Is(err, net.ErrClosed) {
+			return conn, err
+		}
+		time.Sleep(time.Millisecond)
+	}
 }
 
 // ServeUDP answers each datagram with the identity and the datagram's number, until conn is closed.

@@ -18,7 +18,7 @@ func TestAHandshakeThatNeededASecondSYNFails(t *testing.T) {
 		listener, err := listenTCP(t.Context(), "127.0.0.1:0")
 		g.Expect(err).NotTo(HaveOccurred())
 		t.Cleanup(func() { _ = listener.Close() })
-		raw, _ := listener.(*net.TCPListener).SyscallConn()
+		raw, _ := listener.(lastingListener).Listener.(*net.TCPListener).SyscallConn()
 		g.Expect(onSocket(raw, func(socket uintptr) error { return syscall.Listen(int(socket), 0) })).To(Succeed())
 		request := Request{Kind: KindConnect, Address: listener.Addr().String(), SingleSYN: singleSYN, Timeout: patient}
 		g.Expect(Probe(t.Context(), request).Outcome).To(Equal(OK), "this one fills the queue")
