@@ -65,7 +65,7 @@ func (s Scope) Untested(node *corev1.Node) string {
 // Tolerations returns what a pod needs to run on the node.
 func (s Scope) Tolerations(node *corev1.Node) []corev1.Toleration {
 	var tolerations []corev1.Toleration
-	if s.ignoresCordon(node) {
+	if node.Spec.Unschedulable && s.ignoresCordon(node) {
 		tolerations = append(tolerations, corev1.Toleration{Key: corev1.TaintNodeUnschedulable, Operator: corev1.TolerationOpExists})
 	}
 	for _, taint := range node.Spec.Taints {
