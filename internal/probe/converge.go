@@ -63,7 +63,14 @@ func (t *tracker) failed(started time.Time) bool {
 	return t.failures >= Streak && time.Since(t.Opened) >= t.Limit
 }
 
-func (t *tracker) late() bool { return t.lastFailure.After(t.Opened.Add(t.Late)) }
+// markIfLate times a late path from its last failure, whatever got through before that.
+// A failure or two may be chance, which sampling judges.
+func (t *tracker) markIfLate(path *result.Path) {
+	failedUntil := t.lastFailure.Sub(t.Opened)
+	if path.Late = t.failures >= Streak && failedUntil > t.Late; path.Late {
+		path.FirstSuccessSeconds = new(max(*path.FirstSuccessSeconds, failedUntil.Round(time.Millisecond).Seconds()))
+	}
+}
 
 // firstSuccess is the time since the window opened, unless the path never failed: how long it had
 // worked before it was tried is unknown, so then only the attempt itself counts.
@@ -105,7 +112,7 @@ func Converge(ctx context.Context, window Window, path *result.Path, attempt fun
 		}
 		clock.blindSince = time.Time{}
 	}
-	path.Late = clock.late()
+	clock.markIfLate(path)
 }
 
 // Sleep waits for d, or returns why ctx ended.

@@ -4,6 +4,7 @@ import (
 	"context"
 	"math/rand/v2"
 	"sync"
+	"sync/atomic"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -37,6 +38,7 @@ func TestConverge(t *testing.T) {
 		{"healthy", "o", result.OK, false, 0},
 		{"slow to start", "xxooo", result.OK, false, 2 * time.Second},
 		{"late", "xxxxxxxxxxxxooo", result.OK, true, 12 * time.Second},
+		{"late, after one success", "oxxxxxxxxxxxxooo", result.OK, true, 12 * time.Second},
 		{"dead", "x", result.Timeout, false, time.Minute},
 		{"never three in a row", "oox", result.Timeout, false, time.Minute},
 		{"stream cut and restored", "o??oo", result.OK, false, 2 * time.Second},
@@ -52,6 +54,9 @@ func TestConverge(t *testing.T) {
 				g.Expect(path.Outcome).To(Equal(test.want))
 				g.Expect(path.Late).To(Equal(test.late), "got %s, late %t, after %s", path.Outcome, path.Late, took)
 				g.Expect(took).To(Equal(test.took))
+				if test.late {
+					g.Expect(*path.FirstSuccessSeconds).To(BeNumerically(">", window.Late.Seconds()))
+				}
 			})
 		})
 	}
@@ -66,8 +71,27 @@ func TestADeadlineIsSharedButALatecomerStillGetsItsTries(t *testing.T) {
 		Converge(t.Context(), window, &dead, script("x"))
 		Converge(t.Context(), window, &unlucky, script("xxooo"))
 		g.Expect(dead.Attempts).To(Equal(Streak))
-		g.Expect(unlucky.Outcome).To(Equal(result.OK))
+		g.Expect(unlucky).To(And(HaveField("Outcome", result.OK), HaveField("Late", false)))
 	})
+}
+
+func TestAPoolIsLateOnlyIfItKeptFailing(t *testing.T) {
+	for stall, late := range map[time.Duration]bool{time.Second: false, 5 * time.Second: true} {
+		synctest.Test(t, func(t *testing.T) {
+			g, window, path := NewWithT(t), testWindow(), &result.Path{}
+			time.Sleep(2 * window.Late)
+			var connections atomic.Int32
+			recovers := time.Now().Add(stall)
+			Pool{Members: []string{"a"}, Paths: map[string]*result.Path{"a": path}, Connect: func(context.Context) (string, Observation) {
+				if connections.Add(1) > connectionsPerRound && time.Now().Before(recovers) {
+					return "", Observation{Outcome: result.Timeout}
+				}
+				return "a", Observation{Outcome: result.OK}
+			}}.Converge(t.Context(), window)
+			g.Expect(*path).To(And(HaveField("Outcome", result.OK), HaveField("Late", late)))
+			g.Expect(*path.FirstSuccessSeconds > window.Late.Seconds()).To(Equal(late))
+		})
+	}
 }
 
 func TestAnInterruptedPathIsNotBroken(t *testing.T) {

@@ -63,7 +63,7 @@ func (p Pool) Converge(ctx context.Context, window Window) {
 		if seen.cleanRounds >= Streak && p.all(func(member string) bool { return seen.streak[member] >= Streak }) {
 			p.settle(func(string) Observation { return Observation{Outcome: result.OK} })
 			for _, path := range p.Paths {
-				path.Late = clock.late()
+				clock.markIfLate(path)
 			}
 			return
 		}

@@ -220,7 +220,7 @@ type Path struct {
 	NoSandbox bool `json:"noSandbox,omitempty"`
 	// LostNode is the node that left, or stopped answering, while the path was tried.
 	LostNode string `json:"lostNode,omitempty"`
-	// FirstSuccessSeconds runs from the moment that the fixture was ready.
+	// FirstSuccessSeconds runs from the moment that the fixture was ready. A late path's leaves out successes before its last failure.
 	FirstSuccessSeconds *float64 `json:"firstSuccessSeconds,omitempty"`
 	// Late marks a path that passed only after failing for longer than is usual.
 	Late        bool     `json:"late,omitempty"`
