@@ -26,5 +26,6 @@ esac
 [ -z "$E2E_PROFILE" ] || set -- "$@" --profile "$E2E_PROFILE"
 [ -z "$E2E_CONFIG" ] || set -- "$@" --config "$E2E_CONFIG"
 [ -z "$E2E_ARTIFACTS" ] || set -- "$@" --report-dir "$E2E_ARTIFACTS"
+[ -t 1 ] || set -- "$@" --ginkgo.no-color
 # ARGS holds further flags, quoted as for a shell.
 eval "exec bin/e2e.test \"\$@\" $E2E_ARGS"
