@@ -40,6 +40,7 @@ rules:
   - {apiGroups: [apps], resources: [daemonsets, deployments, statefulsets], verbs: [list]}
   - {apiGroups: [discovery.k8s.io], resources: [endpointslices], verbs: [list]}
   - {apiGroups: [networking.k8s.io], resources: [ingresses, ingressclasses, networkpolicies], verbs: [list]}
+  - {apiGroups: [gateway.networking.k8s.io], resources: [gateways, httproutes], verbs: [list]}
   - {apiGroups: [authorization.k8s.io], resources: [subjectaccessreviews], verbs: [create]}
   - {apiGroups: [operator.tigera.io], resources: [installations, tigerastatuses], verbs: [list]}
   - {apiGroups: [crd.projectcalico.org, projectcalico.org], resources: [ippools, ipamconfigs, ipamconfigurations, felixconfigurations], verbs: [list]}

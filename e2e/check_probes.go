@@ -56,7 +56,9 @@ func (r *run) probeApp(ctx context.Context, hints infra.Hints, app *diagnose.App
 		slices.Reverse(namespaces)
 	}
 	var hindrance error
-	for _, r.Namespace = range namespaces {
+	for _, namespace := range namespaces {
+		// The run of the cluster's specs takes it from the options too.
+		r.Namespace = namespace
 		a := &appRound{round: &round{run: r, number: 1, hints: hints}, path: path}
 		err := a.prepare(ctx)
 		if err == nil {
@@ -70,9 +72,7 @@ func (r *run) probeApp(ctx context.Context, hints infra.Hints, app *diagnose.App
 		}
 	}
 	if refusal, refused := errors.AsType[*result.Refusal](hindrance); refused {
-		finding := diagnose.OfRefusals([]result.Refusal{*refusal}, false)
-		finding.Fix = strings.ReplaceAll(finding.Fix, "--namespace NAME", "--probe-namespace NAME")
-		path.Warn(finding)
+		path.WarnOfRefusal(*refusal)
 	}
 	path.Note("%s: %v", readOnly, hindrance)
 	return nil
@@ -119,10 +119,14 @@ func (a *appRound) shortWait(name string, probes time.Duration) time.Duration {
 // chooseClients prefers the controller's node, whose way to the application is the one that counts.
 func (a *appRound) chooseClients() {
 	rank := func(node *fixtures.Node) int {
-		if slices.ContainsFunc(a.path.Controller, func(pod *corev1.Pod) bool { return pod.Spec.NodeName == node.Name }) {
+		switch {
+		case slices.ContainsFunc(a.path.Controller, func(pod *corev1.Pod) bool { return pod.Spec.NodeName == node.Name }):
 			return 0
+		case node.Reserved:
+			return 2
+		default:
+			return 1
 		}
-		return map[bool]int{false: 1, true: 2}[node.Reserved]
 	}
 	for _, os := range fixtures.Systems {
 		nodes := a.env.Ready(os)
@@ -287,6 +291,6 @@ func (a *appRound) clusterFindings(ctx context.Context, stage result.Stage, node
 		return nil
 	}
 	return slices.DeleteFunc(report.Findings, func(f result.Finding) bool {
-		return f.Severity != result.SeverityError || f.ID == "no-windows-node" || f.ID == diagnose.IDRefused
+		return f.Severity != result.SeverityError || f.ID == diagnose.IDNoWindowsNode || f.ID == diagnose.IDRefused
 	})
 }

@@ -256,7 +256,10 @@ func (c *checker) describe(routes []*probedRoute) {
 		inside, outside = slices.Concat(inside, route.clusterIP, route.lookup), append(outside, route.outside.probed()...)
 	}
 	state := func(all answers) result.HopState {
-		return map[bool]result.HopState{true: result.HopOK, false: result.HopAffected}[len(all.failed()) == 0]
+		if len(all.failed()) > 0 {
+			return result.HopAffected
+		}
+		return result.HopOK
 	}
 	var outcomes, sources []string
 	for _, a := range direct {

@@ -88,8 +88,12 @@ func (c *checker) tryControl(ctx context.Context, r replica) (evidence []result.
 			break
 		}
 	}
-	shown := append(controls.failed(), controls...)[0]
-	text := map[bool]string{true: "answers", false: "fails too: " + shown.outcome()}[shown.works()]
+	shown, text := append(controls.failed(), controls...)[0], "answers"
+	if shown.unprobed() {
+		text = "could not be probed"
+	} else if !shown.works() {
+		text = "fails too: " + shown.outcome()
+	}
 	return []result.Evidence{{Source: "a control backend on " + r.Node() + ", from a pod on " + shown.from, Text: text}}, len(controls.failed()) > 0
 }
 

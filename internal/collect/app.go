@@ -90,7 +90,7 @@ func FindApp(ctx context.Context, target *cluster.Cluster, app *diagnose.App) er
 	var names []string
 	for _, object := range objects {
 		if object.GetName() == app.Name {
-			return complete(app, &object)
+			return readSelector(app, &object)
 		}
 		names = append(names, object.GetName())
 	}
@@ -103,30 +103,16 @@ func FindApp(ctx context.Context, target *cluster.Cluster, app *diagnose.App) er
 	return exit.Usage(fmt.Errorf("there is no %s named %s in the namespace %s: %s", kind.name, app.Name, app.Namespace, advice))
 }
 
-func complete(app *diagnose.App, object *unstructured.Unstructured) error {
-	switch app.Kind {
-	case "HTTPRoute":
-		return convert(object, &app.HTTPRoute)
-	case "Ingress":
-		var ingress networkingv1.Ingress
-		err := convert(object, &ingress)
-		for _, tls := range ingress.Spec.TLS {
-			if tls.SecretName != "" && !slices.Contains(app.MissingSecrets, tls.SecretName) {
-				// readSecretNames takes out those that exist.
-				app.MissingSecrets = append(app.MissingSecrets, tls.SecretName)
-			}
-		}
-		return err
-	case "Deployment", "StatefulSet", "DaemonSet":
-		var workload struct {
-			Spec struct{ Selector *metav1.LabelSelector }
-		}
-		err := convert(object, &workload)
-		app.Selector = workload.Spec.Selector
-		return err
-	default:
+func readSelector(app *diagnose.App, object *unstructured.Unstructured) error {
+	if !slices.Contains([]string{"Deployment", "StatefulSet", "DaemonSet"}, app.Kind) {
 		return nil
 	}
+	var workload struct {
+		Spec struct{ Selector *metav1.LabelSelector }
+	}
+	err := convert(object, &workload)
+	app.Selector = workload.Spec.Selector
+	return err
 }
 
 func convert[T any](object *unstructured.Unstructured, into *T) error {
@@ -159,45 +145,8 @@ func (c *collector) applicationReaders(ctx context.Context, app *diagnose.App) [
 			set.Spec.VolumeClaimTemplates = nil
 		})
 	}}
-	if app == nil {
-		return readers
+	if app == nil || app.Kind == "HTTPRoute" {
+		readers = append(readers, func() { c.readHTTPRoutes(ctx, app) })
 	}
-	return append(readers, func() { c.readSecretNames(ctx, app) }, func() { c.readGateway(ctx, app) })
-}
-
-// readSecretNames asks for a table with no object in it, so that no Secret's content leaves the API server.
-func (c *collector) readSecretNames(ctx context.Context, app *diagnose.App) {
-	ctx, cancel := context.WithTimeout(ctx, requestTimeout)
-	defer cancel()
-	app.MissingSecrets = slices.DeleteFunc(app.MissingSecrets, func(name string) bool {
-		err := c.Client.CoreV1().RESTClient().Get().Namespace(app.Namespace).Resource("secrets").Name(name).
-			SetHeader("Accept", "application/json;as=Table;v=v1;g=meta.k8s.io").Param("includeObject", string(metav1.IncludeNone)).Do(ctx).Error()
-		if err != nil && !apierrors.IsNotFound(err) {
-			c.couldNotRead("Secret "+name, err)
-		}
-		return !apierrors.IsNotFound(err)
-	})
-}
-
-func (c *collector) readGateway(ctx context.Context, app *diagnose.App) {
-	if app.HTTPRoute == nil {
-		return
-	}
-	parent, exists := app.HTTPRoute.Parent()
-	if !exists {
-		return
-	}
-	ctx, cancel := context.WithTimeout(ctx, requestTimeout)
-	defer cancel()
-	object, err := c.Dynamic.Resource(gatewayAPI.WithResource("gateways")).Namespace(parent.Namespace).Get(ctx, parent.Name, metav1.GetOptions{})
-	if err == nil {
-		err = convert(object, &app.Gateway)
-	}
-	if apierrors.IsNotFound(err) {
-		c.update(func(s *diagnose.Snapshot) {
-			s.NotFound = append(s.NotFound, diagnose.Ref{Resource: diagnose.Gateways, Namespace: parent.Namespace, Name: parent.Name})
-		})
-	} else if err != nil {
-		c.couldNotRead("Gateway "+parent.Namespace+"/"+parent.Name, err)
-	}
+	return readers
 }

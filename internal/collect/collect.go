@@ -1,4 +1,4 @@
-// Package collect takes a snapshot of a cluster for diagnosis. It changes nothing, and never reads a Secret.
+// Package collect takes a snapshot of a cluster for diagnosis. It changes nothing, and never reads a Secret's content.
 package collect
 
 import (
@@ -75,6 +75,11 @@ func Take(ctx context.Context, target *cluster.Cluster, options Options) (*diagn
 		func() { c.readConfigMaps(ctx, needs.ConfigMaps) },
 		func() { c.reviewAccess(ctx, needs.AccessReviews) },
 		func() { c.readLogs(ctx, needs.Logs) },
+		func() {
+			if snapshot.Run == nil {
+				c.findMissingCertificates(ctx, options.App)
+			}
+		},
 	)
 	if err := ctx.Err(); err != nil {
 		return nil, err

@@ -27,11 +27,7 @@ type App struct {
 	Address string `json:"address,omitempty"`
 
 	// Selector is a workload's.
-	Selector       *metav1.LabelSelector `json:"selector,omitempty"`
-	MissingSecrets []string              `json:"missingSecrets,omitempty"`
-	HTTPRoute      *HTTPRoute            `json:"httpRoute,omitempty"`
-	// Gateway is the route's first parent, if that was found.
-	Gateway *Gateway `json:"gateway,omitempty"`
+	Selector *metav1.LabelSelector `json:"selector,omitempty"`
 }
 
 func (a *App) String() string { return a.Kind + " " + a.Namespace + "/" + a.Name }
@@ -208,14 +204,28 @@ func applicationMistakes(d *diagnosis) {
 		return
 	}
 	before, routed := len(d.drafts), map[objectKey]bool{}
+	follow := func(ways []way, controller []*corev1.Pod, served bool) {
+		for _, way := range ways {
+			if routed[way.service] = true; served && d.missingBackend(&way) == nil && way.Service != nil {
+				d.policyShutsOut(way.Service, d.backendsOf(way.Service, way.ServicePort), controller, false)
+			}
+		}
+	}
 	for i := range d.Ingresses {
 		if ingress := &d.Ingresses[i]; d.isApplication(&ingress.ObjectMeta) {
 			controller, unserved := d.controllerOf(ingress)
-			for _, way := range waysOfIngress(ingress) {
-				if routed[way.service] = true; unserved == nil && d.missingBackend(&way) == nil && way.Service != nil {
-					d.policyShutsOut(way.Service, d.backendsOf(way.Service, way.ServicePort), controller, false)
-				}
+			follow(waysOfIngress(ingress), controller, unserved == nil)
+			if found := d.missingCertificate(ingress); found != nil {
+				// The controller's default certificate may be the one that is meant.
+				found.Severity = result.SeverityWarning
 			}
+		}
+	}
+	for i := range d.HTTPRoutes {
+		if route := &d.HTTPRoutes[i]; d.isApplication(&route.Metadata) {
+			gateway, unserved := d.gatewayOf(route)
+			ways := waysOfHTTPRoute(route, AppRoute{})
+			follow(ways, d.podsBehind(gateway.address()), unserved == nil && d.gatewayRefusal(route, gateway) == nil && d.routeRefusal(route, ways) == nil)
 		}
 	}
 	for i := range d.Services {

@@ -2,7 +2,6 @@ package diagnose
 
 import (
 	"cmp"
-	"encoding/json"
 	"fmt"
 	"slices"
 	"strings"
@@ -14,7 +13,7 @@ import (
 	"github.com/hybrid-e2e/hybrid-e2e/reports/result"
 )
 
-// Gateways is the resource by which NotFound names one.
+// Gateways is the resource's name in Listed and NotFound.
 const Gateways Resource = "gateways.gateway.networking.k8s.io"
 
 // GatewayRef is a reference of the Gateway API's: to a parent, a backend or a certificate.
@@ -31,9 +30,10 @@ type HTTPRoute struct {
 		Hostnames  []string
 		Rules      []struct {
 			Matches []struct {
-				Path                 struct{ Value string }
-				Method               string
-				Headers, QueryParams []json.RawMessage
+				Path   struct{ Value string }
+				Method string
+				// Only their number is kept, since a value may be a secret.
+				Headers, QueryParams []struct{}
 			}
 			BackendRefs []GatewayRef
 		}
@@ -48,11 +48,7 @@ type Gateway struct {
 	Metadata metav1.ObjectMeta
 	Spec     struct {
 		GatewayClassName string
-		Listeners        []struct {
-			Name, Hostname, Protocol string
-			Port                     int
-			TLS                      struct{ CertificateRefs []GatewayRef }
-		}
+		Listeners        []listener
 	}
 	Status struct {
 		Addresses  []struct{ Value string }
@@ -74,33 +70,105 @@ func (r *HTTPRoute) Parent() (GatewayRef, bool) {
 	return GatewayRef{}, false
 }
 
+type listener struct {
+	Name, Hostname, Protocol string
+	Port                     int
+	TLS                      struct{ CertificateRefs []GatewayRef }
+}
+
+func (g *Gateway) source() string { return "Gateway " + fullName(&g.Metadata) }
+
+func (g *Gateway) address() string {
+	if g == nil || len(g.Status.Addresses) == 0 {
+		return ""
+	}
+	return g.Status.Addresses[0].Value
+}
+
+// listenersOf returns those to which the route asks to be attached.
+func (g *Gateway) listenersOf(route *HTTPRoute) []listener {
+	parent, _ := route.Parent()
+	return slices.DeleteFunc(slices.Clone(g.Spec.Listeners), func(l listener) bool {
+		return cmp.Or(parent.SectionName, l.Name) != l.Name || parent.Port != 0 && int(parent.Port) != l.Port
+	})
+}
+
+func (r *HTTPRoute) source() string { return "HTTPRoute " + fullName(&r.Metadata) }
+
 func (p *AppPath) followHTTPRoute() {
-	d, route, gateway := p.d, p.d.App.HTTPRoute, p.d.App.Gateway
-	parent, hasParent := route.Parent()
+	d, route := p.d, &HTTPRoute{}
+	if i := slices.IndexFunc(d.HTTPRoutes, func(r HTTPRoute) bool { return keyOf(&r.Metadata) == objectKey{d.App.Namespace, d.App.Name} }); i >= 0 {
+		route = &d.HTTPRoutes[i]
+	}
 	p.Set(result.HopOutside, result.HopSkipped, "not probed")
 	p.Set(result.HopAddress, result.HopSkipped, "no Gateway serves the route")
+	gateway, unserved := d.gatewayOf(route)
+	if p.breaks(result.HopController, unserved) {
+		return
+	}
 	var entries AppRoute
+	if gateway != nil {
+		entries = p.followGateway(route, gateway)
+	}
+	if ways := waysOfHTTPRoute(route, entries); !p.Broken() && !p.breaks(result.HopRoute, d.routeRefusal(route, ways)) {
+		p.followRules(ways)
+	}
+}
+
+// gatewayOf returns the route's first Gateway if that was read, or why no controller serves the route.
+func (d *diagnosis) gatewayOf(route *HTTPRoute) (*Gateway, *draft) {
+	parent, hasParent := route.Parent()
+	i := slices.IndexFunc(d.Gateways, func(g Gateway) bool { return keyOf(&g.Metadata) == objectKey{parent.Namespace, parent.Name} })
 	switch {
 	case len(route.Spec.ParentRefs) == 0:
-		p.breaks(result.HopController, d.report("route-not-accepted").quote(d.App.String(), "has no parentRefs"))
-	case hasParent && slices.Contains(d.NotFound, Ref{Gateways, parent.Namespace, parent.Name}):
-		p.breaks(result.HopController, d.report("route-not-accepted").quote(d.App.String(), "its Gateway %s/%s does not exist", parent.Namespace, parent.Name))
-	case gateway != nil:
-		entries = p.followGateway(gateway, parent)
+		return nil, d.report("route-not-accepted").quote(route.source(), "has no parentRefs")
+	case hasParent && i < 0 && (d.listed(Gateways) || slices.Contains(d.NotFound, Ref{Gateways, parent.Namespace, parent.Name})):
+		return nil, d.report("route-not-accepted").quote(route.source(), "its Gateway %s/%s does not exist", parent.Namespace, parent.Name)
+	case i < 0:
+		return nil, nil
 	}
-	ways := waysOfHTTPRoute(route, entries)
-	// A missing backend says more than the condition that it causes.
-	for i := 0; i < len(ways) && !p.Broken(); i++ {
-		p.breaks(result.HopRoute, d.missingBackend(&ways[i]))
+	gateway := &d.Gateways[i]
+	if accepted := meta.FindStatusCondition(gateway.Status.Conditions, "Accepted"); accepted == nil || accepted.Status == metav1.ConditionUnknown {
+		return nil, d.report(idNoController).quote(gateway.source(), "no controller of the class %s has accepted it", gateway.Spec.GatewayClassName).
+			fixWith(comment("Set gatewayClassName to a class that is accepted:"), d.kubectl("get", "gatewayclasses"))
+	}
+	return gateway, nil
+}
+
+// gatewayRefusal is what the controller says against the Gateway, or against the route's listeners.
+func (d *diagnosis) gatewayRefusal(route *HTTPRoute, gateway *Gateway) *draft {
+	if gateway == nil {
+		return nil
+	}
+	for _, listener := range gateway.listenersOf(route) {
+		for _, status := range gateway.Status.Listeners {
+			refusal := firstFalse(status.Conditions, "ResolvedRefs")
+			if refs := listener.TLS.CertificateRefs; status.Name == listener.Name && len(refs) > 0 && strings.Contains(refusal, "InvalidCertificateRef") {
+				return d.report("tls-secret-missing").quote(gateway.source()+", listener "+listener.Name, "%s", refusal).
+					fixWith(d.createCertificate(cmp.Or(refs[0].Namespace, gateway.Metadata.Namespace), refs[0].Name))
+			}
+		}
+	}
+	if refusal := firstFalse(gateway.Status.Conditions, "Accepted", "Programmed"); refusal != "" {
+		return d.report("gateway-listener-unsupported").quote(gateway.source(), "%s", refusal).
+			fixWith(comment("Correct what the conditions of the Gateway and its listeners name:"), d.kubectlOn("describe", "gateway", &gateway.Metadata))
+	}
+	return nil
+}
+
+// routeRefusal looks for a missing backend first, which says more than the condition that it causes.
+func (d *diagnosis) routeRefusal(route *HTTPRoute, ways []way) *draft {
+	for i := range ways {
+		if found := d.missingBackend(&ways[i]); found != nil {
+			return found
+		}
 	}
 	for _, status := range route.Status.Parents {
 		if refusal := firstFalse(status.Conditions, "Accepted", "ResolvedRefs"); refusal != "" {
-			p.breaks(result.HopRoute, d.report("route-not-accepted").quote(d.App.String(), "%s", refusal))
+			return d.report("route-not-accepted").quote(route.source(), "%s", refusal)
 		}
 	}
-	if !p.Broken() {
-		p.followRules(ways)
-	}
+	return nil
 }
 
 func firstFalse(conditions []metav1.Condition, types ...string) string {
@@ -113,39 +181,19 @@ func firstFalse(conditions []metav1.Condition, types ...string) string {
 }
 
 // followGateway returns the host and the entries of the listeners to which the route is attached.
-func (p *AppPath) followGateway(gateway *Gateway, parent GatewayRef) (entries AppRoute) {
-	d, source, class := p.d, "Gateway "+fullName(&gateway.Metadata), gateway.Spec.GatewayClassName
-	if accepted := meta.FindStatusCondition(gateway.Status.Conditions, "Accepted"); accepted == nil || accepted.Status == metav1.ConditionUnknown {
-		p.breaks(result.HopController, d.report(idNoController).quote(source, "no controller of the class %s has taken it up", class).
-			fixWith(comment("Set gatewayClassName to a class that is accepted:"), d.kubectl("get", "gatewayclasses")))
+func (p *AppPath) followGateway(route *HTTPRoute, gateway *Gateway) (entries AppRoute) {
+	p.Controller = p.d.podsBehind(gateway.address())
+	address, whole := p.followController(gateway.address(), gateway.source()+" of class "+gateway.Spec.GatewayClassName)
+	if !whole || p.breaks(result.HopController, p.d.gatewayRefusal(route, gateway)) {
 		return entries
 	}
-	published := ""
-	if len(gateway.Status.Addresses) > 0 {
-		published = gateway.Status.Addresses[0].Value
-	}
-	p.Controller = d.podsBehind(published)
-	address, whole := p.followController(published, source+" of class "+class)
-	for _, listener := range gateway.Spec.Listeners {
-		if !whole || cmp.Or(parent.SectionName, listener.Name) != listener.Name || parent.Port != 0 && int(parent.Port) != listener.Port {
-			continue
-		}
+	for _, listener := range gateway.listenersOf(route) {
 		switch entries.Host = cmp.Or(entries.Host, listener.Hostname); listener.Protocol {
 		case "HTTP":
 			entries.Entry = cmp.Or(entries.Entry, withPort(address, listener.Port))
 		case "HTTPS":
 			entries.TLSEntry = cmp.Or(entries.TLSEntry, withPort(address, listener.Port))
 		}
-		for _, status := range gateway.Status.Listeners {
-			refusal := firstFalse(status.Conditions, "ResolvedRefs")
-			if refs := listener.TLS.CertificateRefs; status.Name == listener.Name && len(refs) > 0 && strings.Contains(refusal, "InvalidCertificateRef") {
-				p.breaks(result.HopController, d.report("tls-secret-missing").quote(source+", listener "+listener.Name, "%s", refusal).fixWith(
-					d.kubectl("create", "secret", "tls", refs[0].Name, "-n", cmp.Or(refs[0].Namespace, gateway.Metadata.Namespace), "--cert", "tls.crt", "--key", "tls.key")))
-			}
-		}
-	}
-	if refusal := firstFalse(gateway.Status.Conditions, "Accepted", "Programmed"); refusal != "" {
-		p.breaks(result.HopController, d.report("gateway-listener-unsupported").quote(source, "%s", refusal))
 	}
 	return entries
 }

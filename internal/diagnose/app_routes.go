@@ -90,11 +90,7 @@ func (p *AppPath) followIngress() {
 	if !whole {
 		return
 	}
-	for _, name := range app.MissingSecrets {
-		p.breaks(result.HopRoute, d.report("tls-secret-missing").
-			quote(app.String(), "its certificate is to come from %s, which is not among the namespace's Secrets", name).
-			fixWith(d.kubectl("create", "secret", "tls", name, "-n", app.Namespace, "--cert", "tls.crt", "--key", "tls.key")))
-	}
+	p.breaks(result.HopRoute, d.missingCertificate(ingress))
 	ways := waysOfIngress(ingress)
 	for i := range ways {
 		if ways[i].Entry = withPort(address, 80); ways[i].tls {
@@ -103,6 +99,28 @@ func (p *AppPath) followIngress() {
 		}
 	}
 	p.followRules(ways)
+}
+
+// MissingCertificate names the TLS Secret of an Ingress.
+type MissingCertificate struct {
+	Namespace string `json:"namespace"`
+	Ingress   string `json:"ingress"`
+	Name      string `json:"name"`
+}
+
+func (d *diagnosis) missingCertificate(ingress *networkingv1.Ingress) *draft {
+	for _, missing := range d.MissingCertificates {
+		if missing.Namespace == ingress.Namespace && missing.Ingress == ingress.Name {
+			return d.report("tls-secret-missing").
+				quote("Ingress "+fullName(&ingress.ObjectMeta), "its certificate is to come from %s, which is not among the namespace's Secrets", missing.Name).
+				fixWith(d.createCertificate(missing.Namespace, missing.Name))
+		}
+	}
+	return nil
+}
+
+func (v *view) createCertificate(namespace, name string) string {
+	return v.kubectl("create", "secret", "tls", name, "-n", namespace, "--cert", "tls.crt", "--key", "tls.key")
 }
 
 // withPort keeps an address's own port, and "" for no address.

@@ -9,7 +9,7 @@ import (
 
 // corePatterns has the checks of the core profile whose pattern does not depend on how they failed.
 var corePatterns = map[checkKey]string{
-	{result.StageNodes, result.CheckWindowsExists}:      "no-windows-node",
+	{result.StageNodes, result.CheckWindowsExists}:      IDNoWindowsNode,
 	{result.StageNodes, result.CheckReady}:              "node-not-ready",
 	{result.StageNodes, result.CheckDaemonSets}:         "daemonset-stuck",
 	{result.StageNodes, result.CheckAgents}:             "network-pod-down",

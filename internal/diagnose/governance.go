@@ -17,10 +17,12 @@ const IDRefused = "admission-refused"
 
 // OfRefusals is that finding. It is an error if a spec could not be carried out, and a warning if specs are only skipped.
 func OfRefusals(refusals []result.Refusal, failed bool) result.Finding {
-	d := &diagnosis{}
-	found := d.reportRefusals(refusals, failed)
-	found.Nodes, found.Evidence = sortedSet(found.Nodes), abridge(found.Evidence)
-	return found.Finding
+	return new(diagnosis).reportRefusals(refusals, failed, "--namespace").finished()
+}
+
+// WarnOfRefusal says that a probe pod or its namespace was not admitted.
+func (p *AppPath) WarnOfRefusal(refusal result.Refusal) {
+	p.Warn(p.d.reportRefusals([]result.Refusal{refusal}, false, "--probe-namespace").finished())
 }
 
 func refusedObjects(d *diagnosis) {
@@ -30,11 +32,11 @@ func refusedObjects(d *diagnosis) {
 		refusals, failed = append(refusals, spec.Refusals...), failed || len(spec.Refusals) > 0 && spec.State == result.Failed
 	}
 	if len(refusals) > 0 {
-		d.reportRefusals(refusals, failed).direct = true
+		d.reportRefusals(refusals, failed, "--namespace").direct = true
 	}
 }
 
-func (d *diagnosis) reportRefusals(refusals []result.Refusal, failed bool) *draft {
+func (d *diagnosis) reportRefusals(refusals []result.Refusal, failed bool, namespaceFlag string) *draft {
 	found := d.report(IDRefused)
 	if !failed {
 		found.Severity = result.SeverityWarning
@@ -42,13 +44,13 @@ func (d *diagnosis) reportRefusals(refusals []result.Refusal, failed bool) *draf
 	var fixes []string
 	for _, refusal := range refusals {
 		found.on(refusal.Node).quote(refusal.What, "%s", refusal.Rule)
-		fixes = union(fixes, []string{answerTo(refusal)})
+		fixes = union(fixes, []string{answerTo(refusal, namespaceFlag)})
 	}
 	return found.fixWith(fixes...)
 }
 
 // answerTo names the flag that answers a refusal. A rule has no type, so its words are all that there is to go by.
-func answerTo(refusal result.Refusal) string {
+func answerTo(refusal result.Refusal, namespaceFlag string) string {
 	says := func(words ...string) bool {
 		return slices.ContainsFunc(words, func(word string) bool { return strings.Contains(strings.ToLower(refusal.Rule), word) })
 	}
@@ -57,7 +59,7 @@ func answerTo(refusal result.Refusal) string {
 	case says("failed calling webhook"):
 		return "The admission webhook does not answer: ask its owner. No flag gets round it."
 	case refusal.Kind == "Namespace":
-		return "Give the namespace the labels that the rule demands, with --namespace-label KEY=VALUE, or run in one that exists, with --namespace NAME."
+		return "Give the namespace the labels that the rule demands, with --namespace-label KEY=VALUE, or run in one that exists, with " + namespaceFlag + " NAME."
 	case refusal.Stage == result.StageLoadBalancer && !says("exceeded quota"):
 		return "Adapt the Services with --lb-annotation, --lb-source-range or --lb-class, or leave their specs out with --skip loadbalancer."
 	case refusal.Stage == result.StageIngress && !says("exceeded quota"):
@@ -67,9 +69,9 @@ func answerTo(refusal result.Refusal) string {
 	case says("exceeded quota"):
 		return "Raise the quota, test fewer nodes with --max-nodes N, or ask for less " + patch + "."
 	case says("node label selector"):
-		return "A default node selector keeps pods off these nodes. Run in a namespace whose selector is empty, with --namespace NAME, or leave the nodes out with --node-selector."
+		return "A default node selector keeps pods off these nodes. Run in a namespace whose selector is empty, with " + namespaceFlag + " NAME, or leave the nodes out with --node-selector."
 	case says("violates podsecurity"):
-		return "Run in a namespace whose Pod Security level admits the pod, with --namespace NAME or --namespace-label pod-security.kubernetes.io/enforce=LEVEL."
+		return "Run in a namespace whose Pod Security level admits the pod, with " + namespaceFlag + " NAME or --namespace-label pod-security.kubernetes.io/enforce=LEVEL."
 	case says("registry", "registries", "image") && !says("imagepull"):
 		return "Pull from a registry that the rule allows, with --mirror. Set anything else that it demands " + patch + "."
 	default:

@@ -12,6 +12,9 @@ import (
 	"github.com/hybrid-e2e/hybrid-e2e/reports/result"
 )
 
+// IDNoWindowsNode is the finding of a cluster that has only Linux nodes.
+const IDNoWindowsNode = "no-windows-node"
+
 const (
 	uninitializedTaint = "node.cloudprovider.kubernetes.io/uninitialized"
 	// startingUp is how long something new may be unready before that is a finding.
@@ -75,7 +78,7 @@ func nodesUninitialized(d *diagnosis) {
 
 func noWindowsNode(d *diagnosis) {
 	if d.listed(Nodes) && len(d.windowsNodes) == 0 {
-		d.report("no-windows-node").quote("Nodes", "none of %d has the label %s=windows", len(d.Nodes), corev1.LabelOSStable)
+		d.report(IDNoWindowsNode).quote("Nodes", "none of %d has the label %s=windows", len(d.Nodes), corev1.LabelOSStable)
 	}
 }
 

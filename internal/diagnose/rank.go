@@ -62,7 +62,7 @@ func explain(known []*draft, failures []*failure) []*draft {
 // foldSymptoms makes evidence of the findings that only restate what a cause does to its nodes.
 func foldSymptoms(findings, symptoms []*draft, cause *draft) []*draft {
 	return slices.DeleteFunc(findings, func(f *draft) bool {
-		folds := slices.Contains(symptoms, f) && !causes.Get(cause.ID).Symptom && (len(f.Nodes) > 0 || f.ID == "no-windows-node") &&
+		folds := slices.Contains(symptoms, f) && !causes.Get(cause.ID).Symptom && (len(f.Nodes) > 0 || f.ID == IDNoWindowsNode) &&
 			!slices.ContainsFunc(f.Nodes, func(node string) bool { return !slices.Contains(cause.Nodes, node) })
 		if folds && len(f.Evidence) > 0 {
 			cause.quote("its symptom "+f.ID+", in "+f.Evidence[0].Source, "%s", f.Evidence[0].Text)

@@ -57,6 +57,10 @@ type Snapshot struct {
 	StatefulSets   []appsv1.StatefulSet        `json:"statefulSets,omitempty"`
 	IngressClasses []networkingv1.IngressClass `json:"ingressClasses,omitempty"`
 	Namespaces     []corev1.Namespace          `json:"namespaces,omitempty"`
+	HTTPRoutes     []HTTPRoute                 `json:"httpRoutes,omitempty"`
+	Gateways       []Gateway                   `json:"gateways,omitempty"`
+	// MissingCertificates are the TLS Secrets that Ingresses name and that do not exist.
+	MissingCertificates []MissingCertificate `json:"missingCertificates,omitempty"`
 
 	Logs          []Log          `json:"logs,omitempty"`
 	AccessReviews []AccessReview `json:"accessReviews,omitempty"`

@@ -138,6 +138,8 @@ func (s *Server) serveObjects(w http.ResponseWriter, r *http.Request) {
 	var items []unstructured.Unstructured
 	for _, object := range s.objects {
 		resource, _ := meta.UnsafeGuessKindToResource(object.GroupVersionKind())
+		// The guess is wrong for a kind that ends in a vowel and y.
+		resource.Resource = strings.Replace(resource.Resource, "aies", "ays", 1)
 		everywhere, own := pathOf(resource, ""), pathOf(resource, object.GetNamespace())
 		if r.URL.Path == own+"/"+object.GetName() {
 			answer(w, object.Object)
