@@ -40,7 +40,8 @@ func TestMakeE2EChoosesTheCluster(t *testing.T) {
 	} {
 		output, err := makeE2E(t, test.env, test.args...)
 		g.Expect(err).NotTo(HaveOccurred(), "%+v", test.args)
-		g.Expect(output).To(HaveSuffix(test.want), "%+v", test.args)
+		// The output is no terminal.
+		g.Expect(output).To(HaveSuffix(test.want+"<--ginkgo.no-color>"), "%+v", test.args)
 	}
 }
 
