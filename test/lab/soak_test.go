@@ -18,7 +18,9 @@ import (
 func remains(t *testing.T, lab labtest.Lab, temporary string) []string {
 	files, _ := os.ReadDir(temporary)
 	found := []string{
-		lab.Shell(t, "kubectl get namespaces,pods,services,ingresses,leases -A -o name"),
+		lab.Shell(t, "kubectl get namespaces,pods,services,ingresses -A -o name"),
+		// A kubelet makes its Lease some seconds after its node is Ready.
+		lab.Shell(t, "kubectl get leases -A -o name --field-selector metadata.namespace!=kube-node-lease"),
 		strconv.Itoa(len(files)) + " temporary files",
 		strconv.Itoa(len(processesNaming("/agent.exe"))) + " agents",
 		lab.Must(t, "lab", "exec", "outside", "--", "sh", "-c", "ls -d /tmp/hybrid-e2e-????????/*/agent.exe 2>/dev/null || true"),
