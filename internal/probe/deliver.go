@@ -3,6 +3,7 @@ package probe
 import (
 	"bufio"
 	"bytes"
+	"cmp"
 	"context"
 	"crypto/rand"
 	"errors"
@@ -138,7 +139,11 @@ func (c *AgentInstaller) run(ctx context.Context, on Executor, argv []string, in
 	defer output.Close()
 	context.AfterFunc(ctx, func() { _ = stdout.CloseWithError(context.Cause(ctx)) })
 	var stderr head
-	go func() { _ = stdout.CloseWithError(on.Exec(ctx, argv, stdin, stdout, &stderr)) }()
+	go func() {
+		err := on.Exec(ctx, argv, stdin, stdout, &stderr)
+		// Why the program was ended says more than how it ended.
+		_ = stdout.CloseWithError(cmp.Or(context.Cause(ctx), err))
+	}()
 
 	var lines []string
 	scanner := bufio.NewScanner(output)
