@@ -13,7 +13,7 @@ import (
 
 func main() {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
-	ctx, cancel := context.WithCancel(ctx)
+	ctx, cancel := context.WithCancelCause(ctx)
 	output := interrupt.Watch(cancel, os.Stdout, os.Stderr)
 	status := cli.Run(ctx, os.Args[1:], cli.Streams{In: os.Stdin, Out: output[0], Err: output[1]})
 	stop()

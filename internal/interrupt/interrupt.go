@@ -2,6 +2,7 @@
 package interrupt
 
 import (
+	"context"
 	"errors"
 	"io"
 	"os"
@@ -10,16 +11,18 @@ import (
 	"syscall"
 )
 
-// Watch calls interrupt once, on a hang-up or when a write to one of the returned writers finds its pipe closed.
-func Watch(interrupt func(), files ...*os.File) []io.Writer {
-	interrupt = sync.OnceFunc(interrupt)
+// Watch calls cancel once, on a hang-up or when a write to one of the returned writers finds its pipe closed.
+// The cause is then syscall.EPIPE.
+func Watch(cancel context.CancelCauseFunc, files ...*os.File) []io.Writer {
+	var once sync.Once
+	interrupt := func(cause error) { once.Do(func() { cancel(cause) }) }
 	// Under nohup a hang-up is meant to change nothing.
 	if !signal.Ignored(syscall.SIGHUP) {
 		hangUps := make(chan os.Signal, 1)
 		signal.Notify(hangUps, syscall.SIGHUP)
 		go func() {
 			<-hangUps
-			interrupt()
+			interrupt(nil)
 		}()
 	}
 	// This only turns the signal into a write error. A probe's broken connection raises it too, so it cannot be the cue.
@@ -32,7 +35,7 @@ func Watch(interrupt func(), files ...*os.File) []io.Writer {
 }
 
 // Self sends this process an interrupt.
-func Self() {
+func Self(error) {
 	if self, err := os.FindProcess(os.Getpid()); err == nil {
 		_ = self.Signal(os.Interrupt)
 	}
@@ -40,13 +43,13 @@ func Self() {
 
 type pipeWriter struct {
 	file   *os.File
-	closed func()
+	closed context.CancelCauseFunc
 }
 
 func (w pipeWriter) Write(data []byte) (int, error) {
 	n, err := w.file.Write(data)
 	if errors.Is(err, syscall.EPIPE) {
-		w.closed()
+		w.closed(syscall.EPIPE)
 	}
 	return n, err
 }

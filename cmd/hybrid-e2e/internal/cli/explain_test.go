@@ -4,6 +4,7 @@ import (
 	"context"
 	"io"
 	"strings"
+	"syscall"
 	"testing"
 
 	. "github.com/onsi/gomega"
@@ -49,4 +50,14 @@ func TestExplainCanBeInterruptedWhileItWaitsForInput(t *testing.T) {
 		cancel()
 	}()
 	NewWithT(t).Expect(Run(ctx, []string{"explain", "-"}, Streams{In: in, Out: io.Discard, Err: io.Discard})).To(Equal(exit.Interrupted))
+}
+
+func TestOnlyAClosedPipeInterruptsInSilence(t *testing.T) {
+	for cause, want := range map[error]string{syscall.EPIPE: "", context.Canceled: "hybrid-e2e: interrupted\n"} {
+		ctx, cancel := context.WithCancelCause(t.Context())
+		cancel(cause)
+		var said strings.Builder
+		NewWithT(t).Expect(Run(ctx, []string{"check", "--help"}, Streams{Out: io.Discard, Err: &said})).To(Equal(exit.Interrupted))
+		NewWithT(t).Expect(said.String()).To(Equal(want))
+	}
 }

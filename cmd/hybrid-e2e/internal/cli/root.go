@@ -53,7 +53,10 @@ func Run(ctx context.Context, args []string, streams Streams) int {
 	}
 	status := exit.Status(err)
 	if ctx.Err() != nil {
-		fmt.Fprintln(streams.Err, "hybrid-e2e: interrupted")
+		// A reader such as head closes the pipe on purpose.
+		if !errors.Is(context.Cause(ctx), syscall.EPIPE) {
+			fmt.Fprintln(streams.Err, "hybrid-e2e: interrupted")
+		}
 		if status = exit.Interrupted; onlyFromInterrupt(ctx, err) {
 			return status
 		}
