@@ -41,7 +41,7 @@ func probeImageRuns(d Direction) *Spec {
 				if !p.AwaitPods(ctx, fixtures.Pulled, pods...) || !p.AwaitPods(ctx, fixtures.Running, pods...) {
 					return
 				}
-				if err := t.StartAgent(ctx, p.Target.Pod(fixtures.Backend)); err != nil {
+				if err := t.StartServing(ctx, p.Target.Pod(fixtures.Backend)); err != nil {
 					p.Error(err)
 				} else if _, err := t.StartProber(ctx, p.Target, p.Target.Pod(fixtures.Client)); err != nil {
 					p.Error(err)

@@ -62,6 +62,9 @@ type Env struct {
 	// Rerun returns the command that runs a spec again by itself.
 	Rerun func(*Spec) string
 
+	// SeenToFail, if set, tells that such paths from a node have just failed, so that waiting would not mend them.
+	SeenToFail func(stage result.Stage, from string) bool
+
 	// SampleEachPath gives each path a whole sample, rather than a share of its nodes'.
 	SampleEachPath bool
 

@@ -41,7 +41,12 @@ func (p *Path) Converge(ctx context.Context, limit time.Duration, attempt func(c
 		return
 	}
 	defer prober.Hold()()
-	probe.Converge(ctx, p.T.window(limit), p.Result, func(ctx context.Context) probe.Observation {
+	window := p.T.window(limit)
+	if p.T.SeenToFail != nil && p.T.SeenToFail(p.T.Spec.Stage, p.Result.From) {
+		// The second try is for a packet that was lost by chance.
+		window.LeastTries, window.Limit = 2, min(limit, 2*p.T.Waits.Probe)
+	}
+	probe.Converge(ctx, window, p.Result, func(ctx context.Context) probe.Observation {
 		seen := attempt(ctx)
 		if p.T.noteAttempt(*p.Result, seen); seen.Outcome.Broken() {
 			p.expectAgain(p.lastRequest, seen.Want)

@@ -1,6 +1,7 @@
 package probe
 
 import (
+	"cmp"
 	"context"
 	"time"
 
@@ -16,6 +17,8 @@ type Window struct {
 	// Opened is when the path's fixture was ready. Specs on one fixture share it, and so its deadline.
 	Opened time.Time
 	Limit  time.Duration
+	// LeastTries is how many failures it takes for Limit to end a path, if not Streak.
+	LeastTries int
 	// Late is how long after Opened a path may still fail without earning a warning.
 	Late time.Duration
 	// Pause follows each attempt that did not succeed.
@@ -60,7 +63,7 @@ func (t *tracker) blind(ctx context.Context) bool {
 func (t *tracker) failed(started time.Time) bool {
 	t.failures++
 	t.lastFailure = started
-	return t.failures >= Streak && time.Since(t.Opened) >= t.Limit
+	return t.failures >= cmp.Or(t.LeastTries, Streak) && time.Since(t.Opened) >= t.Limit
 }
 
 // markIfLate times a late path from its last failure, whatever got through before that.

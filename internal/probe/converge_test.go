@@ -72,6 +72,11 @@ func TestADeadlineIsSharedButALatecomerStillGetsItsTries(t *testing.T) {
 		Converge(t.Context(), window, &unlucky, script("xxooo"))
 		g.Expect(dead.Attempts).To(Equal(Streak))
 		g.Expect(unlucky).To(And(HaveField("Outcome", result.OK), HaveField("Late", false)))
+
+		var knownToFail result.Path
+		window.LeastTries = 2
+		Converge(t.Context(), window, &knownToFail, script("x"))
+		g.Expect(knownToFail.Attempts).To(Equal(2))
 	})
 }
 

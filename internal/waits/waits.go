@@ -14,6 +14,7 @@ type Waits struct {
 	API, Reconnect, NodeReady, Kubelet, Sandbox, Pull, Start, Retry, Delivery time.Duration
 	Probe, Sample, Transfer, Measure, Pause, PodPath, Service, Late, Outside  time.Duration
 	Detect, Address, Exposure, Recovery, Provisional, Diagnosis, Cleanup      time.Duration
+	Page                                                                      time.Duration
 }
 
 // Row describes one wait.
@@ -41,6 +42,7 @@ var Table = []Row{
 	{"sample", 5 * second, 5 * second, "one sample, which counts as lost after it", func(w *Waits) *time.Duration { return &w.Sample }},
 	{"measure", 30 * second, 5 * second, "one measurement of latency or throughput", func(w *Waits) *time.Duration { return &w.Measure }},
 	{"transfer", 15 * second, 2 * second, "one large transfer", func(w *Waits) *time.Duration { return &w.Transfer }},
+	{"page", 30 * second, 2 * second, "an application to answer a GET of `check`; a site's first request may take long", func(w *Waits) *time.Duration { return &w.Page }},
 	{"pause", second, 200 * time.Millisecond, "the gap after a failed probe", func(w *Waits) *time.Duration { return &w.Pause }},
 	{"pod-path", minute, 8 * second, "a path between pods to converge", func(w *Waits) *time.Duration { return &w.PodPath }},
 	{"service", 5 * minute, 12 * second, "a Service, name or policy to be programmed", func(w *Waits) *time.Duration { return &w.Service }},
