@@ -77,7 +77,10 @@ func checkApp(ctx context.Context, options *Options, given App) (*result.AppChec
 	if err != nil {
 		return nil, err
 	}
-	path := snapshot.Follow()
+	path, err := snapshot.Follow()
+	if err != nil {
+		return nil, err
+	}
 	if !path.Broken() && len(path.Routes) > 0 {
 		err = r.probeApp(ctx, provided.Hints, app, path)
 		if path.Hop(result.HopPort).State == result.HopSkipped && path.Hop(result.HopOutside).State != result.HopOK {

@@ -5,8 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
-	"maps"
 	"slices"
 	"strings"
 	"sync"
@@ -25,7 +23,6 @@ import (
 	"github.com/hybrid-e2e/hybrid-e2e/internal/plaintext"
 	"github.com/hybrid-e2e/hybrid-e2e/internal/redact"
 	"github.com/hybrid-e2e/hybrid-e2e/reports/result"
-	"github.com/hybrid-e2e/hybrid-e2e/suites"
 )
 
 // clientsPerOS is two, so that a fault of one node shows beside a node that works.
@@ -37,6 +34,8 @@ type appRound struct {
 	path    *diagnose.AppPath
 	outside outsideHost
 	clients []*fixtures.Node
+	// prepareControls is from controlsOnDemand.
+	prepareControls func(result.Stage)
 }
 
 // probeApp tries the application's namespace first, since a new one takes Kubernetes seconds to remove.
@@ -57,7 +56,6 @@ func (r *run) probeApp(ctx context.Context, hints infra.Hints, app *diagnose.App
 	}
 	var hindrance error
 	for _, namespace := range namespaces {
-		// The run of the cluster's specs takes it from the options too.
 		r.Namespace = namespace
 		a := &appRound{round: &round{run: r, number: 1, hints: hints}, path: path}
 		err := a.prepare(ctx)
@@ -88,7 +86,9 @@ func (a *appRound) prepare(ctx context.Context) error {
 	}
 	stopEarly()
 	a.env.HostNetwork, a.outside = false, a.run.outside.orProviders(a.hints)
-	a.env.Waits.Retry, a.env.Waits.Sandbox = a.shortWait("retry", 5), a.shortWait("sandbox", 24)
+	limits := &a.env.Waits
+	limits.Retry, limits.Sandbox = a.shortWait("retry", 4), a.shortWait("sandbox", 24)
+	limits.Service, limits.Sample, limits.Transfer = a.shortWait("service", 6), a.shortWait("sample", 1), a.shortWait("transfer", 1)
 	if a.chooseClients(); !a.ask() {
 		return errDeclined
 	}
@@ -103,7 +103,13 @@ func (a *appRound) prepare(ctx context.Context) error {
 		return err
 	}
 	go a.env.KeepOpen(lasting)
-	errs := a.forEachClient(func(node *fixtures.Node) error { return a.env.CreatePod(ctx, a.env.ClientPod(node, fixtures.Client)) })
+	errs := a.forEachClient(func(node *fixtures.Node) error {
+		pod := a.env.ClientPod(node, fixtures.Client)
+		if err := a.env.DeployPod(ctx, pod); err != nil {
+			return err
+		}
+		return a.env.RefusalOf(pod.Name)
+	})
 	if !slices.Contains(errs, nil) {
 		return cmp.Or(cmp.Or(errs...), errors.New("no node can take a probe pod"))
 	}
@@ -133,6 +139,7 @@ func (a *appRound) chooseClients() {
 		slices.SortStableFunc(nodes, func(a, b *fixtures.Node) int { return rank(a) - rank(b) })
 		a.clients = append(a.clients, nodes[:min(len(nodes), clientsPerOS)]...)
 	}
+	a.env.Narrow(a.clients)
 }
 
 func (a *appRound) ask() bool {
@@ -141,7 +148,7 @@ func (a *appRound) ask() bool {
 		nodes = append(nodes, node.Name)
 	}
 	plan := fmt.Sprintf("Reading shows nothing broken. To probe the ports, this makes a pod in the namespace %s on each of %s.\n"+
-		"If a probe fails, it adds control pods and ClusterIP Services. It removes them all, and changes nothing of yours.", a.env.Namespace(), strings.Join(nodes, ", "))
+		"If a probe is slow or fails, it adds control pods and ClusterIP Services. It removes them all, and changes nothing of yours.", a.env.Namespace(), strings.Join(nodes, ", "))
 	fmt.Fprintln(a.Progress, plaintext.Clean(redact.Text(plan)))
 	return a.Confirm()
 }
@@ -156,9 +163,6 @@ func (a *appRound) forEachClient(do func(*fixtures.Node) error) []error {
 	return errs
 }
 
-// errNoSandbox marks a pod of ours that its node could give no network.
-var errNoSandbox = errors.New("it got no sandbox")
-
 func (a *appRound) awaitRunning(ctx context.Context, pod string) error {
 	for _, milestone := range []fixtures.Milestone{fixtures.Sandboxed, fixtures.Pulled, fixtures.Running} {
 		_, err := a.env.AwaitPod(ctx, pod, milestone, func(_ *corev1.Pod, trouble string) bool {
@@ -166,7 +170,8 @@ func (a *appRound) awaitRunning(ctx context.Context, pod string) error {
 			return permanent
 		})
 		if failure, failed := errors.AsType[*fixtures.PodFailure](err); failed && failure.Reported && milestone == fixtures.Sandboxed {
-			return fmt.Errorf("%w: %w", errNoSandbox, err)
+			a.env.GiveUpOn(pod, failure)
+			return fmt.Errorf("%w: %w", check.ErrNoSandbox, err)
 		} else if err != nil {
 			return err
 		}
@@ -174,10 +179,46 @@ func (a *appRound) awaitRunning(ctx context.Context, pod string) error {
 	return nil
 }
 
+// startClients does not wait long for the others once a client of each system is ready.
+func (a *appRound) startClients(ctx context.Context) []error {
+	ctx, cancel := context.WithCancelCause(ctx)
+	defer cancel(nil)
+	// It is longer than the wait for a pod's error to clear, so that such an error is still reported.
+	grace := a.env.Waits.Retry + a.env.Waits.Probe
+	var mu sync.Mutex
+	waiting := slices.Clone(a.clients)
+	return a.forEachClient(func(node *fixtures.Node) error {
+		if err := a.startClient(ctx, node); err != nil {
+			return cmp.Or(context.Cause(ctx), err)
+		}
+		mu.Lock()
+		defer mu.Unlock()
+		if waiting = slices.DeleteFunc(waiting, func(other *fixtures.Node) bool { return other.OS == node.OS }); len(waiting) == 0 {
+			time.AfterFunc(grace, func() { cancel(fmt.Errorf("it was not ready %s after the others; `hybrid-e2e run` tells why", grace)) })
+		}
+		return nil
+	})
+}
+
+func (a *appRound) startClient(ctx context.Context, node *fixtures.Node) error {
+	if err := a.awaitRunning(ctx, node.Pod(fixtures.Client)); err != nil {
+		return err
+	}
+	started, err := a.env.StartProber(ctx, node, node.Pod(fixtures.Client))
+	if err == nil {
+		// This opens the stream, so that the first probe does not seem slow.
+		started.Probe(ctx, agent.Request{Kind: agent.KindPing})
+	}
+	return err
+}
+
 func (a *appRound) probe(ctx context.Context) error {
+	var stopPreparing func()
+	a.prepareControls, stopPreparing = a.controlsOnDemand(ctx)
+	defer stopPreparing()
 	prober := check.Prober{
 		Waits: a.env.Waits, NoOutside: a.outside.unusable(a.target, a.env.Layout), Routed: a.outside.routed,
-		Send: a.send, Control: a.startControl, ClusterFindings: a.clusterFindings, NodeAnswers: a.nodeAnswers,
+		Send: a.send, PrepareControls: a.prepareControls, Control: a.startControl, TestCluster: a.testCluster, NodeAnswers: a.nodeAnswers,
 		LoopbackSign: func(ctx context.Context, pod *corev1.Pod, port int) string {
 			return collect.LoopbackSign(ctx, a.target, pod, port)
 		},
@@ -187,13 +228,7 @@ func (a *appRound) probe(ctx context.Context) error {
 		// Its error comes again with the first probe.
 		outside.Go(func() { _, _ = a.env.Outside(ctx) })
 	}
-	errs := a.forEachClient(func(node *fixtures.Node) error {
-		err := a.awaitRunning(ctx, node.Pod(fixtures.Client))
-		if err == nil {
-			_, err = a.env.StartProber(ctx, node, node.Pod(fixtures.Client))
-		}
-		return err
-	})
+	errs := a.startClients(ctx)
 	outside.Wait()
 	for i, node := range a.clients {
 		if pod := a.env.Watch.Pod(node.Pod(fixtures.Client)); errs[i] == nil && pod != nil {
@@ -208,8 +243,8 @@ func (a *appRound) probe(ctx context.Context) error {
 	} else {
 		err = errors.New("could not probe: no probe pod started")
 	}
-	if errors.Is(errors.Join(errs...), errNoSandbox) && !a.path.Broken() {
-		if findings := a.clusterFindings(ctx, result.StageSandbox); len(findings) > 0 {
+	if errors.Is(errors.Join(errs...), check.ErrNoSandbox) && !a.path.Broken() {
+		if findings := a.testCluster(ctx, result.StageSandbox).Errors; len(findings) > 0 {
 			findings[0].Cause = "The cluster cannot start new pods, so the application will not survive a restart. " + findings[0].Cause
 			a.path.Break(result.HopPod, findings...)
 			return nil
@@ -229,68 +264,11 @@ func (a *appRound) send(ctx context.Context, from string, request agent.Request)
 	return response
 }
 
-func (a *appRound) startControl(ctx context.Context, name string) (string, error) {
-	node := a.env.Node(name)
-	if node == nil || node.Unready != "" {
-		return "", fmt.Errorf("the node takes no probe pod: %s", cmp.Or(a.env.Untested[name], "it is not ready"))
-	}
-	pod := node.Pod(fixtures.Backend)
-	err := a.env.CreatePod(ctx, a.env.BackendPod(node, fixtures.Backend))
-	if err == nil {
-		err = a.awaitRunning(ctx, pod)
-	}
-	if err == nil {
-		err = a.env.StartServing(ctx, pod)
-	}
-	return cmp.Or(a.env.Watch.Pod(pod), &corev1.Pod{}).Status.PodIP, err
-}
-
 func (a *appRound) nodeAnswers(ctx context.Context) bool {
 	return slices.ContainsFunc(a.clients, func(node *fixtures.Node) bool {
 		object := cmp.Or(a.env.Watch.Node(node.Name), &corev1.Node{})
 		request := engine.Request(agent.KindConnect, node.Address, int(object.Status.DaemonEndpoints.KubeletEndpoint.Port))
 		request.Timeout = a.env.Waits.Probe
 		return node.OS == result.Linux && a.send(ctx, result.Outside, request).Outcome == agent.OK
-	})
-}
-
-// controlChecks are the specs that tell why a stage fails. None of them opens a port to the outside.
-var controlChecks = map[result.Stage][]result.Check{
-	result.StageSandbox:   {result.CheckCreated},
-	result.StagePod:       {result.CheckTCP, result.CheckUDP, result.CheckLarge},
-	result.StageClusterIP: {result.CheckTCP, result.CheckAPIServer},
-	result.StageDNS:       {result.CheckFullName},
-}
-
-// clusterFindings is a run of its own, with short waits and no reports.
-func (a *appRound) clusterFindings(ctx context.Context, stage result.Stage, nodes ...string) []result.Finding {
-	a.progress.Note("the cluster seems to be at fault: running its " + string(stage) + " specs")
-	for _, node := range a.clients {
-		nodes = append(nodes, node.Name)
-	}
-	var hostnames []string
-	for _, name := range nodes {
-		if node := a.env.Watch.Node(name); node != nil {
-			hostnames = append(hostnames, node.Labels[corev1.LabelHostname])
-		}
-	}
-	options := *a.Options
-	options.Progress, options.Summary, options.Confirm = io.Discard, io.Discard, nil
-	options.NodeSelector = corev1.LabelHostname + " in (" + strings.Join(hostnames, ",") + ")"
-	options.selected = suites.All().Choose(func(spec *engine.Spec) bool {
-		return spec.Stage == stage && slices.Contains(controlChecks[stage], spec.Check)
-	})
-	options.Waits = map[string]time.Duration{"retry": a.shortWait("retry", 3), "pod-path": a.shortWait("pod-path", 3), "service": a.shortWait("service", 6)}
-	maps.Copy(options.Waits, a.Waits)
-	report, err := execute(ctx, &options, &reportFolder{options: &options})
-	if err != nil {
-		// It may have left something.
-		a.undo = append(a.undo, func(context.Context) error { return err })
-	}
-	if report == nil {
-		return nil
-	}
-	return slices.DeleteFunc(report.Findings, func(f result.Finding) bool {
-		return f.Severity != result.SeverityError || f.ID == diagnose.IDNoWindowsNode || f.ID == diagnose.IDRefused
 	})
 }

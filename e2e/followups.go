@@ -39,7 +39,7 @@ func (r *round) answer(ctx context.Context, question diagnose.Question) diagnose
 		return answer
 	}
 	request := question.Request
-	if request.Timeout = cmp.Or(request.Timeout, r.env.Waits.Probe); question.Samples > 0 {
+	if request.Timeout = cmp.Or(min(request.Timeout, r.env.Waits.Sample), r.env.Waits.Probe); question.Samples > 0 {
 		request.Timeout, request.SingleSYN = r.env.Waits.Sample, true
 	}
 	responses := make([]agent.Response, max(1, question.Samples))

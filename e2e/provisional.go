@@ -2,6 +2,7 @@ package e2e
 
 import (
 	"context"
+	"slices"
 	"time"
 
 	"github.com/hybrid-e2e/hybrid-e2e/internal/collect"
@@ -40,17 +41,22 @@ func (r *round) showProvisionalCauses(ctx context.Context, runner *engine.Runner
 }
 
 func (r *round) showProvisionalCause(ctx context.Context, specs []result.Spec) {
+	for _, finding := range r.errorsOf(ctx, specs, provisionalSnapshotTime) {
+		if ctx.Err() == nil {
+			r.progress.Provisional(finding)
+		}
+	}
+}
+
+// errorsOf diagnoses specs that need not have ended, and records nothing.
+func (r *round) errorsOf(ctx context.Context, specs []result.Spec, snapshotTime time.Duration) []result.Finding {
 	run := r.runSoFar(specs, nil)
-	taking, cancel := context.WithTimeout(ctx, provisionalSnapshotTime)
+	taking, cancel := context.WithTimeout(ctx, snapshotTime)
 	defer cancel()
 	snapshot, err := collect.Take(taking, r.target, r.collectOptions(run))
 	if err != nil {
 		snapshot = r.watchedSnapshot(run)
 	}
 	r.followUp(ctx, snapshot)
-	for _, finding := range diagnose.Findings(snapshot) {
-		if finding.Severity == result.SeverityError && ctx.Err() == nil {
-			r.progress.Provisional(finding)
-		}
-	}
+	return slices.DeleteFunc(diagnose.Findings(snapshot), func(finding result.Finding) bool { return finding.Severity != result.SeverityError })
 }

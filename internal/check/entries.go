@@ -14,7 +14,7 @@ import (
 	"github.com/hybrid-e2e/hybrid-e2e/reports/result"
 )
 
-// This file judges the hops before the pods, once those are known to work.
+// This file judges the hops before the Service, once that is known to work.
 
 func (r *probedRoute) nodes() (nodes []string) {
 	for _, replica := range r.replicas {
@@ -23,16 +23,6 @@ func (r *probedRoute) nodes() (nodes []string) {
 		}
 	}
 	return nodes
-}
-
-// judgeService blames the cluster, since the objects are right and the pods' own addresses work.
-func (c *checker) judgeService(ctx context.Context, route *probedRoute) {
-	if failed := route.clusterIP.failed(); len(failed) > 0 {
-		c.blameCluster(ctx, result.HopService, result.StageClusterIP, failed.evidence(), "service-traffic-fails",
-			"The Service's address fails, while its pods' own addresses work.", failed[0].from)
-	} else if failed := route.lookup.failed(); len(failed) > 0 {
-		c.blameCluster(ctx, result.HopService, result.StageDNS, failed.evidence(), "dns-unreachable", "The Service's name does not resolve.", failed[0].from)
-	}
 }
 
 func (c *checker) judgeOutside(ctx context.Context, route *probedRoute) {

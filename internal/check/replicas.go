@@ -3,22 +3,16 @@ package check
 import (
 	"context"
 	"fmt"
-	"net"
 	"net/http"
 	"slices"
-	"strconv"
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/hybrid-e2e/hybrid-e2e/internal/agent"
 	"github.com/hybrid-e2e/hybrid-e2e/internal/diagnose"
-	"github.com/hybrid-e2e/hybrid-e2e/internal/probe"
 	"github.com/hybrid-e2e/hybrid-e2e/reports/result"
 )
-
-// controlBytes fill many packets, as a page does.
-const controlBytes = 64 << 10
 
 func (r replica) status() int {
 	for _, a := range r.answers.probed() {
@@ -50,9 +44,7 @@ func (c *checker) judgeReplicas(ctx context.Context, route *probedRoute) {
 	evidence := failed[:max(1, len(first.answers.failed()))].evidence()
 	evidence[0].Source = first.String() + ", " + evidence[0].Source
 	if failed[0].Status == 0 && first.Node() != "" {
-		control, clusterIsAtFault := c.tryControl(ctx, first)
-		if evidence = append(evidence, control...); clusterIsAtFault {
-			c.blameCluster(ctx, result.HopPod, result.StagePod, evidence, "pod-traffic-fails", "A backend of ours on the same node fails too, so the fault is the cluster's.", first.Node())
+		if evidence = c.judgeNode(ctx, first, evidence); c.path.Broken() {
 			return
 		}
 	}
@@ -66,47 +58,6 @@ func (c *checker) judgeReplicas(ctx context.Context, route *probedRoute) {
 		}
 	}
 	c.path.Break(hop, finding)
-}
-
-// tryControl asks a backend of ours on the replica's node, from each client that did not reach the replica.
-func (c *checker) tryControl(ctx context.Context, r replica) (evidence []result.Evidence, fails bool) {
-	address, err := c.Control(ctx, r.Node())
-	if err != nil {
-		c.path.Note("There is no control backend on %s, so the fault may be the cluster's: %v", r.Node(), err)
-		return nil, false
-	}
-	request := agent.Request{Kind: agent.KindDownload, Address: net.JoinHostPort(address, strconv.Itoa(agent.HTTPPort)), Size: controlBytes, Timeout: c.Waits.Probe}
-	var controls answers
-	for _, a := range r.answers.failed() {
-		controls = append(controls, &answer{from: a.from, request: request})
-	}
-	// It refuses for the moment that it takes to start.
-	const tries = 15
-	for try := 0; ; try++ {
-		c.sendAll(ctx, controls)
-		if try == tries || len(controls.where(func(a answer) bool { return a.Outcome == agent.Refused })) == 0 || probe.Sleep(ctx, c.Waits.Pause) != nil {
-			break
-		}
-	}
-	shown, text := append(controls.failed(), controls...)[0], "answers"
-	if shown.unprobed() {
-		text = "could not be probed"
-	} else if !shown.works() {
-		text = "fails too: " + shown.outcome()
-	}
-	return []result.Evidence{{Source: "a control backend on " + r.Node() + ", from a pod on " + shown.from, Text: text}}, len(controls.failed()) > 0
-}
-
-// blameCluster runs the specs of the stage, whose findings name the cause.
-func (c *checker) blameCluster(ctx context.Context, hop result.HopName, stage result.Stage, evidence []result.Evidence, pattern, statement string, nodes ...string) {
-	findings := c.ClusterFindings(ctx, stage, nodes...)
-	if len(findings) == 0 {
-		c.path.Break(hop, c.path.Symptom(pattern, statement, nodes[0], evidence))
-		return
-	}
-	findings[0].Cause = "The fault is the cluster's, and not the application's. " + findings[0].Cause
-	findings[0].Evidence = slices.Concat(evidence, findings[0].Evidence)
-	c.path.Break(hop, findings...)
 }
 
 // causeOf is for a replica whose node is known to be reached.

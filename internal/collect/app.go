@@ -2,7 +2,6 @@ package collect
 
 import (
 	"context"
-	"encoding/json"
 	"fmt"
 	"slices"
 	"strings"
@@ -68,7 +67,7 @@ func CheckAppName(app *diagnose.App) error {
 	return nil
 }
 
-// FindApp reads the application's object, spells its kind in full, and fills in what the snapshot's lists will not hold.
+// FindApp makes sure that the application's object exists, and spells its kind in full.
 func FindApp(ctx context.Context, target *cluster.Cluster, app *diagnose.App) error {
 	kind, err := kindNamed(app.Kind)
 	if err != nil {
@@ -90,7 +89,7 @@ func FindApp(ctx context.Context, target *cluster.Cluster, app *diagnose.App) er
 	var names []string
 	for _, object := range objects {
 		if object.GetName() == app.Name {
-			return readSelector(app, &object)
+			return nil
 		}
 		names = append(names, object.GetName())
 	}
@@ -101,26 +100,6 @@ func FindApp(ctx context.Context, target *cluster.Cluster, app *diagnose.App) er
 		advice = "did you mean " + nearest.To(app.Name, names) + "?"
 	}
 	return exit.Usage(fmt.Errorf("there is no %s named %s in the namespace %s: %s", kind.name, app.Name, app.Namespace, advice))
-}
-
-func readSelector(app *diagnose.App, object *unstructured.Unstructured) error {
-	if !slices.Contains([]string{"Deployment", "StatefulSet", "DaemonSet"}, app.Kind) {
-		return nil
-	}
-	var workload struct {
-		Spec struct{ Selector *metav1.LabelSelector }
-	}
-	err := convert(object, &workload)
-	app.Selector = workload.Spec.Selector
-	return err
-}
-
-func convert[T any](object *unstructured.Unstructured, into *T) error {
-	text, err := object.MarshalJSON()
-	if err != nil {
-		return err
-	}
-	return json.Unmarshal(text, into)
 }
 
 // applicationReaders read what only the rules on applications need. Those rules keep quiet where it is forbidden.

@@ -22,7 +22,7 @@ type Options struct {
 	// Run, if set, is redacted into the snapshot, and the logs of the nodes on its broken paths are read first.
 	// The snapshot then holds nothing of other tenants.
 	Run *diagnose.Run
-	// App, if set, is the one application that the snapshot is for. FindApp completes it.
+	// App, if set, is the one application that the snapshot is for. Its kind is as FindApp spells it.
 	App *diagnose.App
 	// NameSuffix is part of the name of each of the run's objects, if its namespace holds other people's too.
 	NameSuffix string

@@ -2,12 +2,14 @@ package collect
 
 import (
 	"context"
+	"encoding/json"
 	"slices"
 
 	"golang.org/x/sync/errgroup"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/hybrid-e2e/hybrid-e2e/internal/diagnose"
 )
@@ -17,33 +19,42 @@ const mostCertificates, certificatesAtOnce = 200, 8
 
 // findMissingCertificates covers the application's Ingress, or with no application those that are listed first.
 func (c *collector) findMissingCertificates(ctx context.Context, app *diagnose.App) {
-	var named []diagnose.MissingCertificate
+	var secrets []types.NamespacedName
+	ingressesOf := map[types.NamespacedName][]string{}
 	for _, ingress := range c.snapshot.Ingresses {
 		for _, tls := range ingress.Spec.TLS {
-			if tls.SecretName != "" && (app == nil || app.Kind == "Ingress" && app.Namespace == ingress.Namespace && app.Name == ingress.Name) {
-				named = append(named, diagnose.MissingCertificate{Namespace: ingress.Namespace, Ingress: ingress.Name, Name: tls.SecretName})
+			if tls.SecretName == "" || app != nil && (app.Kind != "Ingress" || app.Namespace != ingress.Namespace || app.Name != ingress.Name) {
+				continue
 			}
+			secret := types.NamespacedName{Namespace: ingress.Namespace, Name: tls.SecretName}
+			if ingressesOf[secret] == nil {
+				secrets = append(secrets, secret)
+			}
+			ingressesOf[secret] = append(ingressesOf[secret], ingress.Name)
 		}
 	}
 	ctx, cancel := context.WithTimeout(ctx, requestTimeout)
 	defer cancel()
-	errs := make([]error, min(len(named), mostCertificates))
+	errs := make([]error, min(len(secrets), mostCertificates))
 	var group errgroup.Group
 	group.SetLimit(certificatesAtOnce)
 	for i := range errs {
 		group.Go(func() error {
 			// A table with no object in it, so that no Secret's content leaves the API server.
-			errs[i] = c.Client.CoreV1().RESTClient().Get().Namespace(named[i].Namespace).Resource("secrets").Name(named[i].Name).
+			errs[i] = c.Client.CoreV1().RESTClient().Get().Namespace(secrets[i].Namespace).Resource("secrets").Name(secrets[i].Name).
 				SetHeader("Accept", "application/json;as=Table;v=v1;g=meta.k8s.io").Param("includeObject", string(metav1.IncludeNone)).Do(ctx).Error()
 			return nil
 		})
 	}
 	_ = group.Wait()
 	for i, err := range errs {
-		if apierrors.IsNotFound(err) {
-			c.snapshot.MissingCertificates = append(c.snapshot.MissingCertificates, named[i])
+		if secret := secrets[i]; apierrors.IsNotFound(err) {
+			for _, ingress := range slices.Compact(ingressesOf[secret]) {
+				missing := diagnose.MissingCertificate{Namespace: secret.Namespace, Ingress: ingress, Name: secret.Name}
+				c.snapshot.MissingCertificates = append(c.snapshot.MissingCertificates, missing)
+			}
 		} else if err != nil && app != nil {
-			c.couldNotRead("Secret "+named[i].Name, err)
+			c.couldNotRead("Secret "+secret.Name, err)
 		}
 	}
 }
@@ -61,11 +72,9 @@ func (c *collector) readHTTPRoutes(ctx context.Context, app *diagnose.App) {
 		}
 		return
 	}
-	routes, err := listGatewayAPI[diagnose.HTTPRoute](ctx, c, "httproutes", app.Namespace)
-	i := slices.IndexFunc(routes, func(route diagnose.HTTPRoute) bool { return route.Metadata.Name == app.Name })
-	if err != nil {
-		c.couldNotRead(app.String(), err)
-	} else if i >= 0 {
+	// Follow reports a route that is missing.
+	routes, _ := listGatewayAPI[diagnose.HTTPRoute](ctx, c, "httproutes", app.Namespace)
+	if i := slices.IndexFunc(routes, func(route diagnose.HTTPRoute) bool { return route.Metadata.Name == app.Name }); i >= 0 {
 		s.HTTPRoutes = routes[i : i+1]
 		if parent, exists := routes[i].Parent(); exists {
 			c.readGateway(ctx, parent)
@@ -83,6 +92,14 @@ func listGatewayAPI[T diagnose.HTTPRoute | diagnose.Gateway](ctx context.Context
 		return nil, err
 	}
 	return typed, nil
+}
+
+func convert[T any](object *unstructured.Unstructured, into *T) error {
+	text, err := object.MarshalJSON()
+	if err != nil {
+		return err
+	}
+	return json.Unmarshal(text, into)
 }
 
 func trimGatewayObject(object *unstructured.Unstructured) {

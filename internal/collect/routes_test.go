@@ -65,3 +65,22 @@ func TestMistakesInRoutesAndCertificatesAreFoundByReading(t *testing.T) {
 		})
 	}
 }
+
+func TestASharedSecretIsAskedForOnce(t *testing.T) {
+	const shared = `
+- {apiVersion: networking.k8s.io/v1, kind: Ingress, metadata: {namespace: shop, name: a}, spec: &tls {tls: [{secretName: gone}, {secretName: gone}]}}
+- {apiVersion: networking.k8s.io/v1, kind: Ingress, metadata: {namespace: shop, name: b}, spec: *tls}`
+	g, server := NewWithT(t), collecttest.New(t, shared)
+	g.Expect(mustTake(t, server).MissingCertificates).To(ConsistOf(HaveField("Ingress", "a"), HaveField("Ingress", "b")))
+	var asked []string
+	g.Expect(server.Requests()).To(ContainElement(ContainSubstring("/secrets/"), &asked))
+	g.Expect(asked).To(HaveLen(1))
+}
+
+func TestAnObjectThatIsGoneFromTheSnapshotGivesAnErrorAndNoFinding(t *testing.T) {
+	g, snapshot := NewWithT(t), mustTake(t, collecttest.New(t, soundRoutes))
+	for _, kind := range appKinds {
+		snapshot.App = &diagnose.App{Kind: kind.name, Namespace: "shop", Name: "gone"}
+		g.Expect(snapshot.Follow()).Error().To(MatchError(ContainSubstring(kind.name + " shop/gone was deleted")))
+	}
+}

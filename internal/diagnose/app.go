@@ -9,13 +9,14 @@ import (
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
+	networkingv1 "k8s.io/api/networking/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/hybrid-e2e/hybrid-e2e/internal/diagnose/causes"
 	"github.com/hybrid-e2e/hybrid-e2e/reports/result"
 )
 
-// App is the object of a user's that is to be followed, and what was read for it alone.
+// App is the object of a user's that is to be followed.
 type App struct {
 	Kind      string `json:"kind"`
 	Namespace string `json:"namespace"`
@@ -25,9 +26,6 @@ type App struct {
 	Path string `json:"path,omitempty"`
 	// Address, as host or host:port, takes the place of the one that a controller publishes.
 	Address string `json:"address,omitempty"`
-
-	// Selector is a workload's.
-	Selector *metav1.LabelSelector `json:"selector,omitempty"`
 }
 
 func (a *App) String() string { return a.Kind + " " + a.Namespace + "/" + a.Name }
@@ -85,7 +83,8 @@ var hopOrder = []result.HopName{
 }
 
 // Follow reads the hops of the snapshot's App, as far as the first that is broken. It sends nothing.
-func (s *Snapshot) Follow() *AppPath {
+// It fails if the snapshot lacks the object itself.
+func (s *Snapshot) Follow() (*AppPath, error) {
 	p := &AppPath{d: &diagnosis{view: newView(s)}, hops: map[result.HopName]result.Hop{}}
 	for _, unread := range s.Unread {
 		if needed := []Resource{Nodes, Pods, Services, EndpointSlices, NetworkPolicies, Events}; slices.Contains(needed, Resource(unread.What)) &&
@@ -93,20 +92,36 @@ func (s *Snapshot) Follow() *AppPath {
 			p.Note("Could not read %s, so nothing is concluded from that: %s", unread.What, unread.Reason)
 		}
 	}
-	switch s.App.Kind {
-	case "Ingress":
-		p.followIngress()
-	case "HTTPRoute":
-		p.followHTTPRoute()
-	case "Service":
-		p.followServices(p.waysInto(p.d.services[objectKey{s.App.Namespace, s.App.Name}]), nil)
-	default:
-		p.followWorkload()
+	if !p.followObject() {
+		return nil, fmt.Errorf("the %s was deleted just now, or could not be read again: repeat the command", s.App)
 	}
 	if !p.Broken() {
 		p.Set(result.HopPort, result.HopSkipped, "not probed")
 	}
-	return p
+	return p, nil
+}
+
+func (p *AppPath) followObject() (found bool) {
+	d, key := p.d, objectKey{p.d.App.Namespace, p.d.App.Name}
+	kind, workloads := d.App.Kind, d.workloadsIn(key.namespace)
+	ingress := slices.IndexFunc(d.Ingresses, func(i networkingv1.Ingress) bool { return keyOf(&i.ObjectMeta) == key })
+	route := slices.IndexFunc(d.HTTPRoutes, func(r HTTPRoute) bool { return keyOf(&r.Metadata) == key })
+	owner := slices.IndexFunc(workloads, func(w workload) bool { return w.kind == kind && keyOf(w.meta) == key })
+	switch {
+	case kind == "Ingress" && ingress >= 0:
+		p.followIngress(&d.Ingresses[ingress])
+	case kind == "HTTPRoute" && route >= 0:
+		p.followHTTPRoute(&d.HTTPRoutes[route])
+	case kind == "Service" && d.services[key] != nil:
+		p.followServices(p.waysInto(d.services[key]), nil)
+	case kind == "Pod" && d.pods[key] != nil:
+		p.followWaysTo([]*corev1.Pod{d.pods[key]})
+	case owner >= 0:
+		p.followWorkload(workloads[owner])
+	default:
+		return false
+	}
+	return true
 }
 
 // Set says how a hop stands.
@@ -204,9 +219,10 @@ func applicationMistakes(d *diagnosis) {
 		return
 	}
 	before, routed := len(d.drafts), map[objectKey]bool{}
-	follow := func(ways []way, controller []*corev1.Pod, served bool) {
+	// Only a way whose backend has been looked up has a Service.
+	checkPolicies := func(ways []way, controller []*corev1.Pod) {
 		for _, way := range ways {
-			if routed[way.service] = true; served && d.missingBackend(&way) == nil && way.Service != nil {
+			if routed[way.service] = true; way.Service != nil {
 				d.policyShutsOut(way.Service, d.backendsOf(way.Service, way.ServicePort), controller, false)
 			}
 		}
@@ -214,7 +230,11 @@ func applicationMistakes(d *diagnosis) {
 	for i := range d.Ingresses {
 		if ingress := &d.Ingresses[i]; d.isApplication(&ingress.ObjectMeta) {
 			controller, unserved := d.controllerOf(ingress)
-			follow(waysOfIngress(ingress), controller, unserved == nil)
+			ways := waysOfIngress(ingress)
+			for i := 0; i < len(ways) && unserved == nil; i++ {
+				d.missingBackend(&ways[i])
+			}
+			checkPolicies(ways, controller)
 			if found := d.missingCertificate(ingress); found != nil {
 				// The controller's default certificate may be the one that is meant.
 				found.Severity = result.SeverityWarning
@@ -225,7 +245,10 @@ func applicationMistakes(d *diagnosis) {
 		if route := &d.HTTPRoutes[i]; d.isApplication(&route.Metadata) {
 			gateway, unserved := d.gatewayOf(route)
 			ways := waysOfHTTPRoute(route, AppRoute{})
-			follow(ways, d.podsBehind(gateway.address()), unserved == nil && d.gatewayRefusal(route, gateway) == nil && d.routeRefusal(route, ways) == nil)
+			if unserved == nil && d.gatewayRefusal(route, gateway) == nil {
+				d.routeRefusal(route, ways)
+			}
+			checkPolicies(ways, d.podsBehind(gateway.address()))
 		}
 	}
 	for i := range d.Services {

@@ -95,11 +95,8 @@ func (g *Gateway) listenersOf(route *HTTPRoute) []listener {
 
 func (r *HTTPRoute) source() string { return "HTTPRoute " + fullName(&r.Metadata) }
 
-func (p *AppPath) followHTTPRoute() {
-	d, route := p.d, &HTTPRoute{}
-	if i := slices.IndexFunc(d.HTTPRoutes, func(r HTTPRoute) bool { return keyOf(&r.Metadata) == objectKey{d.App.Namespace, d.App.Name} }); i >= 0 {
-		route = &d.HTTPRoutes[i]
-	}
+func (p *AppPath) followHTTPRoute(route *HTTPRoute) {
+	d := p.d
 	p.Set(result.HopOutside, result.HopSkipped, "not probed")
 	p.Set(result.HopAddress, result.HopSkipped, "no Gateway serves the route")
 	gateway, unserved := d.gatewayOf(route)

@@ -12,8 +12,10 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/util/intstr"
+	"k8s.io/component-helpers/scheduling/corev1/nodeaffinity"
 
 	"github.com/hybrid-e2e/hybrid-e2e/internal/cluster"
+	"github.com/hybrid-e2e/hybrid-e2e/internal/diagnose/causes"
 	"github.com/hybrid-e2e/hybrid-e2e/internal/diagnose/errorparse"
 	"github.com/hybrid-e2e/hybrid-e2e/internal/nearest"
 	"github.com/hybrid-e2e/hybrid-e2e/reports/result"
@@ -69,6 +71,7 @@ func stateOf(pod *corev1.Pod) string {
 type workload struct {
 	kind      string
 	meta      *metav1.ObjectMeta
+	selector  *metav1.LabelSelector
 	podLabels map[string]string
 	wanted    int32
 }
@@ -76,15 +79,15 @@ type workload struct {
 func (v *view) workloadsIn(namespace string) (all []workload) {
 	for i := range v.Deployments {
 		w := &v.Deployments[i]
-		all = append(all, workload{"Deployment", &w.ObjectMeta, w.Spec.Template.Labels, *cmp.Or(w.Spec.Replicas, new(int32(1)))})
+		all = append(all, workload{"Deployment", &w.ObjectMeta, w.Spec.Selector, w.Spec.Template.Labels, *cmp.Or(w.Spec.Replicas, new(int32(1)))})
 	}
 	for i := range v.StatefulSets {
 		w := &v.StatefulSets[i]
-		all = append(all, workload{"StatefulSet", &w.ObjectMeta, w.Spec.Template.Labels, *cmp.Or(w.Spec.Replicas, new(int32(1)))})
+		all = append(all, workload{"StatefulSet", &w.ObjectMeta, w.Spec.Selector, w.Spec.Template.Labels, *cmp.Or(w.Spec.Replicas, new(int32(1)))})
 	}
 	for i := range v.DaemonSets {
 		w := &v.DaemonSets[i]
-		all = append(all, workload{"DaemonSet", &w.ObjectMeta, w.Spec.Template.Labels, w.Status.DesiredNumberScheduled})
+		all = append(all, workload{"DaemonSet", &w.ObjectMeta, w.Spec.Selector, w.Spec.Template.Labels, w.Status.DesiredNumberScheduled})
 	}
 	return slices.DeleteFunc(all, func(w workload) bool { return w.meta.Namespace != namespace })
 }
@@ -119,18 +122,19 @@ func (d *diagnosis) withoutPods(w workload) *draft {
 }
 
 // followWorkload also follows the Services that select the pods.
-func (p *AppPath) followWorkload() {
+func (p *AppPath) followWorkload(w workload) {
+	d := p.d
+	selector, err := metav1.LabelSelectorAsSelector(w.selector)
+	pods := slices.DeleteFunc(slices.Clone(d.podsIn(w.meta.Namespace)), func(pod *corev1.Pod) bool { return err != nil || !selector.Matches(labels.Set(pod.Labels)) })
+	if len(pods) == 0 && d.listedIn(w.meta.Namespace, Pods) {
+		p.breaks(result.HopPod, d.withoutPods(w))
+	}
+	p.followWaysTo(pods)
+}
+
+// followWaysTo follows the Services that select the pods, or else the ports that they declare.
+func (p *AppPath) followWaysTo(pods []*corev1.Pod) {
 	d, app := p.d, p.d.App
-	selector, err := metav1.LabelSelectorAsSelector(app.Selector)
-	pods := slices.DeleteFunc(slices.Clone(d.podsIn(app.Namespace)), func(pod *corev1.Pod) bool { return err != nil || !selector.Matches(labels.Set(pod.Labels)) })
-	if pod := d.pods[objectKey{app.Namespace, app.Name}]; app.Kind == "Pod" && pod != nil {
-		pods = []*corev1.Pod{pod}
-	}
-	for _, w := range d.workloadsIn(app.Namespace) {
-		if w.kind == app.Kind && w.meta.Name == app.Name && len(pods) == 0 && d.listedIn(app.Namespace, Pods) {
-			p.breaks(result.HopPod, d.withoutPods(w))
-		}
-	}
 	var ways []way
 	for i := range d.Services {
 		if service := &d.Services[i]; slices.ContainsFunc(pods, func(pod *corev1.Pod) bool { return selects(service, pod) }) {
@@ -198,10 +202,13 @@ func (d *diagnosis) causeOfPod(pod *corev1.Pod) (finding result.Finding, known b
 	narrow := *d.Snapshot
 	narrow.Run = &Run{Namespace: pod.Namespace}
 	narrow.Pods = slices.DeleteFunc(slices.Clone(d.Pods), func(other corev1.Pod) bool { return other.Namespace == pod.Namespace && other.Name != pod.Name })
-	onItsNode := notReady(cmp.Or(d.nodes[pod.Spec.NodeName], &corev1.Node{})) != nil
+	unready := d.unreadyNodesOf(pod)
 	for _, finding := range Findings(&narrow) {
 		quotesPod := slices.ContainsFunc(finding.Evidence, func(e result.Evidence) bool { return strings.HasSuffix(e.Source, " "+fullName(&pod.ObjectMeta)) })
-		if finding.Severity == result.SeverityError && quotesPod || onItsNode && slices.Contains(finding.Nodes, pod.Spec.NodeName) {
+		saysWhyNoNode := d.lacksWindowsNode(pod) && pod.Spec.NodeName == "" &&
+			(finding.ID == IDNoWindowsNode || finding.Severity == result.SeverityError && causes.Get(finding.ID).Stage == result.StageNodes)
+		onItsNode := slices.ContainsFunc(finding.Nodes, func(node string) bool { return slices.Contains(unready, node) })
+		if finding.Severity == result.SeverityError && quotesPod || onItsNode || saysWhyNoNode {
 			return d.withPatch(finding, pod), true
 		}
 	}
@@ -216,6 +223,26 @@ func (d *diagnosis) causeOfPod(pod *corev1.Pod) (finding result.Finding, known b
 		return d.notRunning(pod).finished(), true
 	}
 	return finding, false
+}
+
+// unreadyNodesOf returns the pod's node, or until it has one those that it asks for. It is nil if one of them is ready.
+func (v *view) unreadyNodesOf(pod *corev1.Pod) (names []string) {
+	affinity := nodeaffinity.GetRequiredNodeAffinity(pod)
+	for i := range v.Nodes {
+		node := &v.Nodes[i]
+		if wanted, _ := affinity.Match(node); node.Name != pod.Spec.NodeName && (pod.Spec.NodeName != "" || !wanted) {
+			continue
+		}
+		if notReady(node) == nil {
+			return nil
+		}
+		names = append(names, node.Name)
+	}
+	return names
+}
+
+func (v *view) lacksWindowsNode(pod *corev1.Pod) bool {
+	return v.listed(Nodes) && len(v.windowsNodes) == 0 && cluster.MeantForWindows(&pod.Spec)
 }
 
 // podKeptOut finds what the text rules leave to an application's owner: its scheduling, its volumes and its probes.
@@ -246,6 +273,10 @@ func (d *diagnosis) podKeptOut(pod *corev1.Pod) (found *draft) {
 
 func (d *diagnosis) unscheduled(pod *corev1.Pod, message string) *draft {
 	found := d.report("pod-not-scheduled").quote(podSource(pod), "is Pending: %s", message)
+	if d.lacksWindowsNode(pod) {
+		// No other selector would help.
+		return found.quote("Nodes", "none runs Windows")
+	}
 	for _, key := range slices.Sorted(maps.Keys(pod.Spec.NodeSelector)) {
 		var values []string
 		for i := range d.Nodes {

@@ -74,12 +74,8 @@ func waysOfIngress(ingress *networkingv1.Ingress) (ways []way) {
 	return ways
 }
 
-func (p *AppPath) followIngress() {
-	d, app := p.d, p.d.App
-	ingress := &networkingv1.Ingress{}
-	if i := slices.IndexFunc(d.Ingresses, func(i networkingv1.Ingress) bool { return i.Namespace == app.Namespace && i.Name == app.Name }); i >= 0 {
-		ingress = &d.Ingresses[i]
-	}
+func (p *AppPath) followIngress(ingress *networkingv1.Ingress) {
+	d := p.d
 	p.Set(result.HopOutside, result.HopSkipped, "not probed")
 	p.Set(result.HopAddress, result.HopSkipped, "no controller serves the Ingress")
 	var unserved *draft

@@ -56,9 +56,6 @@ func speaksHTTP(port corev1.ServicePort) bool {
 
 // waysInto returns the Service's TCP ports, each with the host and path of an Ingress that leads to it.
 func (p *AppPath) waysInto(service *corev1.Service) (ways []way) {
-	if service == nil {
-		return nil
-	}
 	d, app := p.d, p.d.App
 	for _, port := range service.Spec.Ports {
 		if cmp.Or(port.Protocol, corev1.ProtocolTCP) != corev1.ProtocolTCP {

@@ -36,8 +36,9 @@ type shop struct {
 	kubeconfig string
 }
 
-func openShop(t testing.TB) shop {
-	lab := labtest.Shared(t)
+func openShop(t testing.TB) shop { return openShopIn(t, labtest.Shared(t)) }
+
+func openShopIn(t testing.TB, lab labtest.Lab) shop {
 	t.Cleanup(func() {
 		lab.Shell(t, "kubectl -n shop delete deployments,services --all; kubectl delete namespace shop")
 	})
@@ -194,34 +195,79 @@ func TestCheckWithOnlyTheRightToReadItsNamespace(t *testing.T) {
 	s.await(t, "target-port-missing", "ing/web", "--yes")
 }
 
+// faultsOfTheShop has the cluster's faults that reach the shop, each with what must happen after it for that.
+var faultsOfTheShop = map[string]string{
+	"vxlan-dropped": "", "one-way-loss": "", "udp-dropped": "", "dns-unreachable": "", "dns-unreachable-linux": "", "rules-late": "",
+	"ingress-cut-off-from-windows": "", "calico-strict-affinity": "", "flannel-adapter-not-found": "", "ipam-exhausted": "",
+	"mtu-black-hole-linux": runScript(`Set-Content -Path 'C:\inetpub\wwwroot\index.html' -Value '` + strings.Repeat("private page ", 400) + `'` + serveForever),
+	"kube-proxy-stopped":   "kubectl -n shop delete service web; kubectl apply -f testdata/shop.yaml",
+	"node-not-ready":       "kubectl -n shop delete pods --all --wait=false",
+}
+
+func clusterFaults(t testing.TB) []fault {
+	return slices.DeleteFunc(loadFaults(t), func(f fault) bool { _, reaches := faultsOfTheShop[f.Name]; return !reaches })
+}
+
+func (s shop) breakCluster(t testing.TB, f fault) {
+	t.Cleanup(func() { s.awaitSound(t, "ing/web", "--yes") })
+	injectUntilTheEnd(t, f.Name)
+	if change := faultsOfTheShop[f.Name]; change != "" {
+		s.Shell(t, change)
+		s.await(t, f.Findings[0], "ing/web", "--yes")
+	}
+}
+
 func TestCheckGivesASoundAppTheClustersCause(t *testing.T) {
-	s, all := openShop(t), loadFaults(t)
-	for _, name := range []string{"vxlan-dropped", "one-way-loss", "dns-unreachable-linux", "ingress-cut-off-from-windows", "calico-strict-affinity"} {
-		t.Run(name, func(t *testing.T) {
-			injectUntilTheEnd(t, name)
-			started := time.Now()
+	s := openShop(t)
+	for _, f := range clusterFaults(t) {
+		t.Run(f.Name, func(t *testing.T) {
+			s.breakCluster(t, f)
 			c := s.check(t, "ing/web", "--yes")
-			t.Logf("it took %.0f s", time.Since(started).Seconds())
-			NewWithT(t).Expect(c.Status).To(Equal(1), c.String)
-			NewWithT(t).Expect(c.cause()).To(Equal(all[slices.IndexFunc(all, func(f fault) bool { return f.Name == name })].Findings[0]), c.String)
+			NewWithT(t).Expect(c.cause()).To(Equal(f.Findings[0]), c.String)
+			// What fails no spec of a run is only a warning here too.
+			NewWithT(t).Expect(c.Status).To(Equal(min(len(f.Fails), 1)), c.String)
 			s.expectNothingLeft(t)
 		})
 	}
 }
 
+func TestCheckTestsAReplicasNodeThatHasNoProbePod(t *testing.T) {
+	lab, g := labtest.Private(t), NewWithT(t)
+	lab.Must(t, "lab", "up", "--linux", "1", "--windows", "3")
+	s := openShopIn(t, lab)
+	// Probe pods go to a control-plane node last.
+	s.Shell(t, "kubectl label node windows-1 node-role.kubernetes.io/control-plane=; "+patchPods("/nodeName", `"windows-1"`))
+	s.awaitSound(t, "ing/web", "--yes")
+	t.Cleanup(func() { lab.Must(t, "lab", "heal") })
+	lab.Must(t, "lab", "inject", "vxlan-dropped")
+	c := s.check(t, "ing/web", "--yes")
+	g.Expect(c.Stderr).To(ContainSubstring("each of linux-1, windows-2, windows-3."))
+	g.Expect(c.Findings).To(HaveExactElements(And(HaveField("ID", "overlay-port-blocked"), HaveField("Nodes", ConsistOf("windows-1")))), c.String)
+	s.expectNothingLeft(t)
+}
+
 // BenchmarkLabCheck times the whole command, its clean-up included.
 func BenchmarkLabCheck(b *testing.B) {
 	s := openShop(b)
-	timeCheck := func(name, change, cause string) {
-		s.Shell(b, change)
-		s.await(b, cause, "ing/web", "--yes")
-		b.Run(name, func(b *testing.B) {
-			for b.Loop() {
-				NewWithT(b).Expect(s.check(b, "ing/web", "--yes").cause()).To(Equal(cause))
-			}
+	timeChecks := func(b *testing.B, cause string) {
+		for b.Loop() {
+			c := s.check(b, "ing/web", "--yes")
+			NewWithT(b).Expect(c.cause()).To(Equal(cause), c.String)
+		}
+	}
+	b.Run("sound", func(b *testing.B) { timeChecks(b, "") })
+	// The delay of rules-late shows only once.
+	for _, f := range slices.DeleteFunc(clusterFaults(b), func(f fault) bool { return len(f.Fails) == 0 }) {
+		b.Run(f.Name, func(b *testing.B) {
+			s.breakCluster(b, f)
+			timeChecks(b, f.Findings[0])
 		})
 	}
-	timeCheck("sound", "true", "")
-	timeCheck("with a control backend", runScript("while ($true) { Start-Sleep -Seconds 3600 }"), "nothing-listens-on-port")
-	timeCheck("reading is enough", patch("svc/web", "/spec/selector/app", `"wbe"`), "service-selector-matches-nothing")
+	timeMistake := func(name, change, cause string) {
+		s.Shell(b, change)
+		s.await(b, cause, "ing/web", "--yes")
+		b.Run(name, func(b *testing.B) { timeChecks(b, cause) })
+	}
+	timeMistake("with a control backend", runScript("while ($true) { Start-Sleep -Seconds 3600 }"), "nothing-listens-on-port")
+	timeMistake("reading is enough", patch("svc/web", "/spec/selector/app", `"wbe"`), "service-selector-matches-nothing")
 }
