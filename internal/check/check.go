@@ -68,6 +68,15 @@ type probedRoute struct {
 	clusterIP, lookup, outside answers
 }
 
+func (r *probedRoute) toReplicas() (all answers) {
+	for _, replica := range r.replicas {
+		all = append(all, replica.answers...)
+	}
+	return all
+}
+
+func (r *probedRoute) throughService() answers { return slices.Concat(r.clusterIP, r.lookup) }
+
 type checker struct {
 	Prober
 	path *diagnose.AppPath
@@ -205,21 +214,18 @@ func (c *checker) send(ctx context.Context, a *answer) {
 
 // describeInside words the probed hops as if none were at fault.
 func (c *checker) describeInside(routes []*probedRoute) {
-	var direct, throughService answers
-	asked := false
+	var planned, throughService answers
 	for _, route := range routes {
-		for _, r := range route.replicas {
-			direct, asked = append(direct, r.answers.probed()...), asked || len(r.answers) > 0
-		}
-		throughService = slices.Concat(throughService, route.clusterIP, route.lookup)
+		planned, throughService = append(planned, route.toReplicas()...), append(throughService, route.throughService()...)
 	}
+	direct := planned.probed()
 	var outcomes []string
 	for _, a := range direct {
 		outcomes = append(outcomes, a.outcome())
 	}
 	if len(direct) > 0 {
 		c.path.Set(result.HopPort, direct.state(), "each replica answers pods on %s: %s", distinct(direct.sources()), distinct(outcomes))
-	} else if !asked {
+	} else if len(planned) == 0 {
 		c.path.Set(result.HopPort, result.HopSkipped, "not probed, since no port is declared or the NetworkPolicies do not admit the probe pods")
 	}
 	if hop := c.path.Hop(result.HopService); len(throughService.failed()) > 0 {

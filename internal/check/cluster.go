@@ -88,7 +88,7 @@ func (c *checker) tryControl(ctx context.Context, r replica, address string) (ev
 
 // judgeService blames the cluster, since the objects are right and the pods' own addresses work.
 func (c *checker) judgeService(ctx context.Context, route *probedRoute) {
-	all := slices.Concat(route.clusterIP, route.lookup).failed()
+	all := route.throughService().failed()
 	if len(all) == 0 {
 		return
 	}

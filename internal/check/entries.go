@@ -26,11 +26,7 @@ func (r *probedRoute) nodes() (nodes []string) {
 }
 
 func (c *checker) judgeOutside(ctx context.Context, route *probedRoute) {
-	probed := route.outside.probed()
-	var direct answers
-	for _, r := range route.replicas {
-		direct = append(direct, r.answers.probed()...)
-	}
+	probed, direct := route.outside.probed(), route.toReplicas().probed()
 	podsHavePage := len(direct) > 0 && direct[0].Status != 0 && direct[0].Status != http.StatusNotFound
 	lost := func(a answer) bool { return route.ThroughController && a.Status == http.StatusNotFound && podsHavePage }
 	// A site may be served with TLS alone.
